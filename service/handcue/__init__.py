@@ -1,0 +1,1 @@
+"""Real-time hand gesture recognition."""

@@ -1,0 +1,1 @@
+"""The canonical hand: its joints, axes and depth crop. No I/O."""

@@ -1,0 +1,1 @@
+"""From hands to gestures. No clock, and no I/O apart from loading a bundle."""

@@ -1,0 +1,51 @@
+"""What recognition reports. Times are seconds on the source's clock."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from handcue.hand.frame import Side
+
+Fingers = Literal["one", "whole"]
+
+
+@dataclass(frozen=True, slots=True)
+class Gesture:
+    track: int
+    hand: Side
+    label: str
+    fingers: Fingers | None
+    confidence: float
+    start: float
+    end: float
+    t: float
+    """The last frame that the decision used."""
+
+
+@dataclass(frozen=True, slots=True)
+class Enter:
+    track: int
+    hand: Side
+    t: float
+
+
+@dataclass(frozen=True, slots=True)
+class Leave:
+    track: int
+    hand: Side
+    t: float
+
+
+Event = Gesture | Enter | Leave
+
+
+@dataclass(frozen=True, slots=True)
+class Classification:
+    """The verdict on a whole clip."""
+
+    label: str
+    fingers: Fingers | None
+    confidence: float
+    gesture: bool
+    """False if the clip is more likely no gesture at all; `label` is then only the nearest one."""
+    probabilities: dict[str, float]
+    members: tuple[str, ...]
