@@ -1,0 +1,96 @@
+import os
+import re
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+# Read before `isolated_environment` clears every HANDCUE_* variable.
+DATA = os.environ.get("HANDCUE_DATA")
+HANDCUE = (sys.executable, "-m", "handcue")
+START_TIMEOUT_S = 90
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    """Keeps the user's own settings out of the tests, and the tests out of the user's HANDCUE_HOME."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("HANDCUE_") and name != "HANDCUE_DATA"]:
+            patch.delenv(name)
+        patch.setenv("HANDCUE_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real data. CI must not pass without the tests that need it."""
+    if DATA and Path(DATA).is_dir():
+        return Path(DATA)
+    (pytest.fail if os.environ.get("CI") else pytest.skip)("set HANDCUE_DATA to the folder of real data")
+
+
+@dataclass
+class Service:
+    process: subprocess.Popen
+    port: int
+    log: Path
+
+    @property
+    def http(self):
+        return f"http://localhost:{self.port}"
+
+    @property
+    def ws(self):
+        return f"ws://localhost:{self.port}"
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            self.process.wait(10)
+        finally:
+            self.process.kill()
+
+
+def start_service(folder, *arguments, command="serve", program=HANDCUE, env=None):
+    log = folder / "service.log"
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            [*program, command, "--port", "0", *map(str, arguments)],
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            cwd=folder,
+            env={**os.environ, **(env or {})},
+        )
+    deadline = time.monotonic() + START_TIMEOUT_S
+    while process.poll() is None and time.monotonic() < deadline:
+        if address := re.search(r"Listening on http://\S+:(\d+)", log.read_text()):
+            return Service(process, int(address[1]), log)
+        time.sleep(0.05)
+    process.kill()
+    pytest.fail(f"the service did not start:\n{log.read_text()}")
+
+
+@pytest.fixture
+def serve(tmp_path_factory):
+    """`serve("--source", path)` starts a real `handcue serve` on a free loopback port."""
+    services = []
+
+    def start(*arguments, **options):
+        services.append(start_service(tmp_path_factory.mktemp("service"), *arguments, **options))
+        return services[-1]
+
+    yield start
+    for service in services:
+        service.stop()
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """One service with no camera, for the tests that need no settings of their own."""
+    service = start_service(tmp_path_factory.mktemp("service"), "--source", "none")
+    yield service
+    service.stop()
+    assert "Traceback" not in service.log.read_text()
