@@ -1,0 +1,1 @@
+"""Where frames come from: cameras, videos, recordings, tables and data set folders."""

@@ -1,0 +1,130 @@
+"""From the numbers in a file or message to hands, refusing numbers that do not fit their layout."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from handcue.errors import InputError
+from handcue.hand import axes
+from handcue.hand.frame import Hand, Side
+from handcue.hand.skeleton import FINGERS, KNUCKLES, WRIST, Floats, Joints, with_palm
+
+Layout = Literal["mediapipe", "camera", "dhg"]
+
+PALM_M = 0.08
+"""From wrist to knuckles. Hands differ far less than units do, so this tells m from cm from mm."""
+MIN_DISTANCE_M = 0.01
+MAX_DISTANCE_M = 20.0
+# Landmarks run from 0 to 1, and a hand that leaves the picture overshoots.
+MAX_OVERSHOOT = 1.0
+# Finger bones measure about a third of the palm; in random numbers they measure the same.
+MAX_BONE_PER_PALM = 0.7
+SAMPLE_HANDS = 30
+"""The layout is judged on this many hands together, since one alone may be badly tracked."""
+
+
+def option(name: str) -> str:
+    """How a message names an option, to users of the command line and of REST alike."""
+    return f"--{name} (over REST, ?{name}=)"
+
+
+class HandReader:
+    """Turns one source's joints into hands. A lost or broken hand becomes None."""
+
+    def __init__(self, layout: Layout, size: tuple[int, int] | None, view: axes.View) -> None:
+        if layout == "mediapipe" and size is None:
+            raise InputError(f"mediapipe landmarks need the picture's size, as WxH: give {option('size')}")
+        self._layout, self._size, self._view = layout, size, view
+        self._sample: list[Joints] = []
+        self._trusted = False
+        self._listed = self._found = False
+
+    def read(self, numbers: NDArray[np.floating], sides: list[Side | None]) -> list[Hand | None]:
+        """One entry for each row of `numbers`, which is (hands, 21 or 22, 3)."""
+        with np.errstate(all="ignore"):
+            joints = with_palm(numbers)
+            palm = _palm_length(joints)
+            present = np.isfinite(joints).all((1, 2)) & np.isfinite(palm) & (palm > 1e-5)
+            if not self._trusted:
+                self._sample.extend(joints[present][:SAMPLE_HANDS])
+                if len(self._sample) >= SAMPLE_HANDS:
+                    self._judge()
+            metric = None
+            if self._layout == "mediapipe" and self._size:
+                image = axes.from_mediapipe(joints, *self._size, self._view)
+                usable = present & _in_picture(joints) & np.isfinite(image).all((1, 2))
+            else:
+                scaled = _in_metres(joints)
+                metric = (
+                    axes.from_dhg(scaled) if self._layout == "dhg" else axes.from_camera(scaled, self._view)
+                )
+                image = axes.project(metric)
+                usable = present & _in_front(metric)
+        self._listed |= len(joints) > 0
+        self._found |= bool(usable.any())
+        return [
+            Hand(image[i], None if metric is None else metric[i], side=side) if ok else None
+            for i, (ok, side) in enumerate(zip(usable.tolist(), sides, strict=True))
+        ]
+
+    def finish(self) -> None:
+        """At the end of a file: refuse it if its hands were no hands."""
+        if self._sample:
+            self._judge()
+        if self._listed and not self._found:
+            raise InputError("every hand is empty, NaN or zero: check that the tracker saw a hand")
+
+    def _judge(self) -> None:
+        sample, self._sample = np.array(self._sample), []
+        with np.errstate(all="ignore"):
+            fault = _fault(sample, self._layout)
+        if fault:
+            raise InputError(
+                f"these numbers are not {self._layout} joints, as {fault}: "
+                f"correct the header's layout, or for a table {option('layout')}"
+            )
+        self._trusted = True
+
+
+def _fault(joints: Joints, layout: Layout) -> str | None:
+    """Why most of these (hands, 22, 3) cannot be hands in this layout."""
+    bones = np.linalg.norm(np.diff(joints[:, FINGERS], axis=2), axis=-1).mean((1, 2))
+    if not _most(bones < MAX_BONE_PER_PALM * _palm_length(joints)):
+        return "they do not have the shape of a hand (x, y, z of the wrist, then of each finger, thumb first)"
+    if layout == "mediapipe":
+        if not _most(np.abs(joints[:, WRIST, 2]) < _palm_length(joints)):
+            return "z is not measured from the wrist"
+        return None if _most(_in_picture(joints)) else "x and y do not run from 0 to 1"
+    metric = _in_metres(joints)
+    if not _most(np.isfinite(metric).all((1, 2))):
+        return "they do not have the size of a hand in metres, centimetres or millimetres"
+    if not _most(_in_front(metric)):
+        return "the hand is not in front of the camera (z is the distance from it)"
+    return None
+
+
+def _most(flags: NDArray[np.bool_]) -> bool:
+    return bool(flags.mean() >= 0.5)
+
+
+def _palm_length(joints: Joints) -> Floats:
+    palm: Floats = np.linalg.norm(joints[:, KNUCKLES] - joints[:, WRIST, None], axis=-1).mean(1)
+    return palm
+
+
+def _in_metres(joints: Joints) -> Joints:
+    """NaN where no unit gives the size of a hand."""
+    power = np.rint(np.log10(PALM_M / _palm_length(joints)))
+    known = (power == 0) | (power == -2) | (power == -3)
+    return np.asarray(joints * np.where(known, 10**power, np.nan)[:, None, None], np.float32)
+
+
+def _in_front(metric: Joints) -> NDArray[np.bool_]:
+    return np.asarray(
+        (metric[..., 2] > MIN_DISTANCE_M).all(1) & (np.abs(metric) < MAX_DISTANCE_M).all((1, 2))
+    )
+
+
+def _in_picture(landmarks: Joints) -> NDArray[np.bool_]:
+    return np.asarray((np.abs(landmarks - (0.5, 0.5, 0)) < 0.5 + MAX_OVERSHOOT).all((1, 2)))

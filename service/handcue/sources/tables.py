@@ -1,0 +1,217 @@
+"""Skeleton tables and arrays: one hand, a frame a row."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from handcue.errors import InputError
+from handcue.hand.frame import Frame, Side
+from handcue.hand.skeleton import Seconds
+from handcue.limits import MAX_TABLE_FRAMES, check_limit
+from handcue.sources.layouts import HandReader
+from handcue.sources.text import read_rows, to_number
+
+Numbers = NDArray[np.float64]
+
+DEFAULT_FPS = 30.0
+_WIDTHS = (63, 66)
+_MAX_EXTRA_COLUMNS = 2
+"""Without names. A third could not be told from a 22nd joint."""
+_MAX_FRAME_NUMBER_STEP = 3
+_MAX_TEXT_ROWS = 1000
+_JOINT_WORDS = ("wrist", "palm", "thumb", "index", "middle", "ring", "little", "pinky")
+_PART_WORDS = ("cmc", "base", "mcp", "pip", "ip", "dip", "tip")
+_TIME_WORDS = {"t", "ts", "time", "timestamp", "seconds", "sec", "s", "ms", "elapsed"}
+_FRAME_WORDS = {"frame", "index", "idx"}
+_SHAPE = "x, y and z of 21 or 22 joints (63 or 66 numbers)"
+
+
+@dataclass(frozen=True)
+class Table:
+    joints: Numbers
+    """(frames, 21 or 22, 3), NaN where the hand was lost."""
+    seconds: Seconds | None = None
+    frame_numbers: Numbers | None = None
+
+    def times(self, fps: float) -> Seconds:
+        if self.seconds is not None:
+            return self.seconds
+        if self.frame_numbers is not None:
+            return (self.frame_numbers - self.frame_numbers[0]) / fps
+        return np.arange(len(self.joints)) / fps
+
+
+def to_frames(table: Table, reader: HandReader, side: Side | None, fps: float) -> list[Frame]:
+    """A frame for each row, less those that repeat a time."""
+    hands = reader.read(table.joints, [side] * len(table.joints))
+    reader.finish()
+    times = table.times(fps)
+    fresh = np.diff(times, prepend=-np.inf) > 0
+    return [
+        Frame(t, (hand,) if hand else ())
+        for t, hand, ok in zip(times.tolist(), hands, fresh, strict=True)
+        if ok
+    ]
+
+
+def read_array(path: Path) -> Table:
+    """A .npy file. It is mapped, so its shape is checked before any of it is read."""
+    try:
+        array = np.load(path, mmap_mode="r", allow_pickle=False)
+    except Exception:  # The header is parsed as a Python literal, which fails in many ways.
+        raise InputError(
+            "the array is cut short or holds objects: save plain numbers with numpy.save"
+        ) from None
+    row = tuple(length for length in array.shape[1:] if length != 1)
+    if array.dtype.kind not in "fiu" or row not in ((21, 3), (22, 3), (63,), (66,), (64,), (67,)):
+        raise InputError(
+            f"the array is {array.dtype} of shape {array.shape}: "
+            "save numbers of shape (frames, 21 or 22, 3) or (frames, 63 or 66)"
+        )
+    if not len(array):
+        raise InputError("the array is empty: save a row for each frame")
+    check_limit(len(array), MAX_TABLE_FRAMES, "frames in an array")
+    with np.errstate(all="ignore"):
+        return _table(np.array(array, np.float64).reshape(len(array), -1), [], range(1, len(array) + 1))
+
+
+def read_table(file: IO[bytes]) -> Table:
+    """A text table. Titles and notes are skipped; the header, if any, says which column is which."""
+    header: list[str] = []
+    rows: dict[int, Numbers] = {}
+    words: dict[int, dict[int, str]] = {}
+    for count, (line, cells) in enumerate(read_rows(file), 1):
+        check_limit(len(rows) + 1, MAX_TABLE_FRAMES, "frames in a table")
+        values = [to_number(cell) for cell in cells]
+        text = {i: cells[i] for i, value in enumerate(values) if value is None}
+        numbers = np.array(values, np.float64)
+        if _is_frame(numbers, len(text), cells[0]):
+            rows[line], words[line] = numbers, text
+        elif count - len(rows) > _MAX_TEXT_ROWS:
+            break
+        elif not rows and sum(map(bool, cells)) >= _WIDTHS[0]:
+            header = cells[1:] if cells[0] == "#" else cells
+    grid = _grid(rows)
+    # A header without a cell over the row names, as R writes it.
+    header = [""] * (grid.shape[1] - len(header)) + header if header else []
+    with np.errstate(all="ignore"):
+        _refuse_words(grid, words)
+        return _table(grid, header[: grid.shape[1]], rows)
+
+
+def _is_frame(numbers: Numbers, text_cells: int, first_cell: str) -> bool:
+    finite = numbers[np.isfinite(numbers)]
+    # pandas heads unnamed columns 0, 1, 2...
+    numbered = len(finite) >= _WIDTHS[0] and bool((finite[1:] == finite[:-1] + 1).all())
+    if (len(numbers) < _WIDTHS[0] // 2 and text_cells) or first_cell.startswith("#"):
+        return False
+    return not numbered and (not text_cells or len(finite) > text_cells or first_cell.isdigit())
+
+
+def _grid(rows: dict[int, Numbers]) -> Numbers:
+    """The rows as one array. A row with nothing but its number or time is a frame with no hand."""
+    if not rows:
+        raise InputError(f"there are no rows of numbers: give a row for each frame, with {_SHAPE}")
+    lengths = Counter(len(row) for row in rows.values() if len(row) > _MAX_EXTRA_COLUMNS)
+    width = max(lengths, key=lambda length: (lengths[length], length), default=1)
+    if width < _WIDTHS[0]:
+        raise _wrong_width(width)
+    grid = np.full((len(rows), width), np.nan)
+    for filled, (line, row) in zip(grid, rows.items(), strict=True):
+        if _MAX_EXTRA_COLUMNS < len(row) < width or np.isfinite(row[width:]).any():
+            raise InputError(
+                f"line {line} has {len(row)} values where the others have {width}: "
+                "the file is cut short or damaged, so save it again or remove that line"
+            )
+        filled[: len(row)] = row[:width]
+    return grid
+
+
+def _refuse_words(grid: Numbers, words: dict[int, dict[int, str]]) -> None:
+    numeric = np.isfinite(grid).sum(0) > Counter(c for text in words.values() for c in text).total() / len(
+        grid
+    )
+    for line, text in words.items():
+        for column, word in text.items():
+            if column < len(numeric) and numeric[column] and np.isfinite(grid[:, column]).mean() > 0.5:
+                raise InputError(
+                    f"line {line}, column {column + 1}: {word[:20]!r} is not a number; correct it"
+                )
+
+
+def _table(grid: Numbers, header: list[str], lines: Iterable[int]) -> Table:
+    names = [
+        re.findall(r"[a-z]+|\d{1,9}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) for name in header
+    ]
+    columns = _named_joints(names) or _unnamed_joints(grid)
+    clocks: dict[str, Numbers] = {}
+    for column in sorted(set(range(grid.shape[1])) - set(columns)):
+        values, name = grid[:, column], set(names[column] if names else ())
+        steps = np.diff(values)
+        if not (steps > 0).any():
+            continue
+        if (steps >= 0).all() and np.isfinite(values).all():
+            if not name or name & (_TIME_WORDS | _FRAME_WORDS):
+                kind, clock = _clock(values)
+                clocks.setdefault(kind, clock)
+        elif name & _TIME_WORDS:
+            line = list(lines)[int(np.argmin(np.isfinite(steps) & (steps >= 0))) + 1]
+            raise InputError(f"line {line}: {header[column]} is missing or goes back; sort the rows by time")
+    return Table(grid[:, columns].reshape(len(grid), -1, 3), **clocks)
+
+
+def _named_joints(names: list[list[str]]) -> list[int]:
+    """The columns of x, y, z of each joint in turn, by names like x0, lm_0_x or THUMB_TIP.x."""
+
+    def place(column: int) -> tuple[list[int], ...]:
+        name = names[column]
+        ranks = (
+            [order.index(word) for word in name if word in order] for order in (_JOINT_WORDS, _PART_WORDS)
+        )
+        return (*ranks, [int(word) for word in name if word.isdigit()])
+
+    by_axis = [sorted((i for i, name in enumerate(names) if axis in name), key=place) for axis in "xyz"]
+    if {len(columns) for columns in by_axis} not in ({21}, {22}):
+        return []
+    return [column for joint in zip(*by_axis, strict=True) for column in joint]
+
+
+def _unnamed_joints(grid: Numbers) -> list[int]:
+    filled = np.isfinite(grid).any(0)
+    if filled.sum() <= _MAX_EXTRA_COLUMNS:
+        raise InputError("every hand is empty, NaN or zero: check that the tracker saw a hand")
+    columns: list[int] = np.flatnonzero(filled).tolist()
+    if len(columns) - len(columns) % 3 not in _WIDTHS:
+        raise _wrong_width(len(columns))
+    while len(columns) % 3:
+        # A coordinate stays near that of the next joint, three columns on. A time or an index does not.
+        first, last = (
+            np.nan_to_num(np.abs(grid[:, columns[a]] - grid[:, columns[b]])).sum()
+            for a, b in ((0, 3), (-1, -4))
+        )
+        columns.pop(0 if first >= last else -1)
+    return columns
+
+
+def _clock(values: Numbers) -> tuple[str, Numbers]:
+    """Frame numbers, or times. A camera's rate tells seconds from milli-, micro- and nanoseconds."""
+    steps = np.diff(values)
+    step = np.median(steps[steps > 0])
+    if step <= _MAX_FRAME_NUMBER_STEP and (values % 1 == 0).all():
+        return "frame_numbers", values
+    thousands = np.clip(np.rint(np.log10(step * DEFAULT_FPS) / 3), 0, 3)
+    return "seconds", values / 1000**thousands
+
+
+def _wrong_width(width: int) -> InputError:
+    hint = "; skeletons_image.txt has no z, so give skeletons_world.txt" if width == 44 else ""
+    return InputError(
+        f"rows have {width} numbers: give a row for each frame with {_SHAPE}, "
+        f"and name the columns (x0, y0, z0...) if there are others{hint}"
+    )

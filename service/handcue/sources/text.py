@@ -1,0 +1,71 @@
+"""Lines, cells and numbers of text files, as editors and spreadsheets save them."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Generator, Iterator
+from typing import IO
+
+from handcue.errors import InputError
+from handcue.limits import MAX_MESSAGE_BYTES, MAX_TABLE_COLUMNS, check_limit
+
+_QUOTED = re.compile(r'"[^"]*"')
+_SPACE_BETWEEN_NUMBERS = re.compile(r"\d\s+[-+\u2212]?\d")
+_CLOCK = re.compile(
+    r"(?:\d{4}-\d\d-\d\d[T ])?(?:(\d{1,3}):)?(\d{1,4}):(\d\d(?:[.,]\d+)?)(?:Z|[-+]\d\d:\d\d)?"
+)
+_NO_VALUE = {"", "na", "n/a", "#n/a", "none", "null", "-"}
+
+
+def read_lines(file: IO[bytes]) -> Generator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers. `file` must be seekable, and is closed."""
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    with io.TextIOWrapper(file, encoding, errors="replace") as text:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_MESSAGE_BYTES + 1), ""), 1):
+            check_limit(len(line), MAX_MESSAGE_BYTES, f"bytes in line {number}", "write one frame a line")
+            if not line.isspace():
+                yield number, line.rstrip("\n")
+
+
+def read_rows(file: IO[bytes]) -> Iterator[tuple[int, list[str]]]:
+    """The cells of each row that has any, with its line number."""
+    for number, line in read_lines(file):
+        try:
+            cells = _split(line)
+        except csv.Error:
+            raise InputError(f"line {number} is not a row of a table: save the file as CSV") from None
+        check_limit(len(cells), MAX_TABLE_COLUMNS, f"columns in line {number}", "write one frame a row")
+        if any(cells):
+            yield number, cells
+
+
+def _split(line: str) -> list[str]:
+    bare = _QUOTED.sub("", line)
+    delimiter = next((mark for mark in ";\t|" if bare.count(mark) >= 2), ",")
+    if delimiter == ",":
+        commas = bare.count(",")
+        # With decimal commas, there is a space for every comma but the last.
+        if not commas or len(_SPACE_BETWEEN_NUMBERS.findall(bare)) > commas / 2 - 0.5:
+            return [cell.strip('"') for cell in line.split()]
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+
+
+def to_number(cell: str) -> float | None:
+    """A number, or a clock time in seconds; NaN for a missing value; None for other text."""
+    try:
+        return float(cell)
+    except ValueError:
+        pass
+    if cell.lower() in _NO_VALUE:
+        return float("nan")
+    if clock := _CLOCK.fullmatch(cell):
+        hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
+        return 3600 * hours + 60 * minutes + seconds
+    # Of a comma and a point, the later is the decimal mark and the other groups thousands.
+    grouping = "." if cell.rfind(",") > cell.rfind(".") else ","
+    try:
+        return float(cell.replace(grouping, "").replace(",", ".").replace("\u2212", "-"))
+    except ValueError:
+        return None
