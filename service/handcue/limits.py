@@ -11,9 +11,11 @@ MAX_MESSAGE_BYTES = 4 * MB
 MAX_TABLE_BYTES = 128 * MB
 MAX_TABLE_FRAMES = 100_000
 """Tables and arrays are read whole. This is 55 minutes at 30 fps."""
-MAX_TABLE_COLUMNS = 512
+MAX_TABLE_COLUMNS = 256
 MAX_FRAMES = 500_000
 """Any file. This is over four hours at 30 fps."""
+MAX_LINES = 2 * MAX_FRAMES
+"""Of a text file, blank ones included."""
 MAX_UNZIPPED_BYTES = 1024 * MB
 MAX_ZIP_ENTRIES = 10_000
 MAX_IMAGE_SIDE_PX = 4096

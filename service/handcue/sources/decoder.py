@@ -43,7 +43,7 @@ class Decoder:
         if message.hands and self._header.layout == "image":
             raise InputError("hands: the header's layout is image, so give image or name the joints' layout")
         if message.image is not None and self._track is None:
-            raise InputError("image: pictures are not tracked here, so give hands")
+            raise InputError("image: for pictures, give the layout image in the header")
         gap_s = message.t - self._last_t
         if gap_s < 0:
             raise InputError(f"t: {message.t} comes after {self._last_t}; give frames in order of time")

@@ -1,5 +1,6 @@
 """One sequence of DHG-14/28 or SHREC'17, as a folder or a zip of one."""
 
+import mmap
 import re
 import zipfile
 import zlib
@@ -47,11 +48,11 @@ def read_sequence(
 
 def read_zip(path: Path, side: Side | None = None, fps: float = DEFAULT_FPS) -> list[Frame]:
     """As `read_sequence`. Members are read in place, and nothing is extracted."""
+    cure = "zip one sequence folder"
     try:
+        check_limit(_count_members(path), MAX_ZIP_ENTRIES, "files in a zip", cure)
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
-            cure = "zip one sequence folder"
-            check_limit(len(members), MAX_ZIP_ENTRIES, "files in a zip", cure)
             check_limit(
                 sum(member.file_size for member in members), MAX_UNZIPPED_BYTES, "bytes unzipped", cure
             )
@@ -70,6 +71,12 @@ def read_zip(path: Path, side: Side | None = None, fps: float = DEFAULT_FPS) -> 
         raise InputError(
             "the zip is damaged, cut short, encrypted or unusually compressed: zip the sequence folder again"
         ) from None
+
+
+def _count_members(path: Path) -> int:
+    """Up to just past the limit. `ZipFile` would first build an object for each of millions."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return sum(1 for _ in islice(re.finditer(b"PK\x01\x02", content), MAX_ZIP_ENTRIES + 1))
 
 
 def _only_sequence(paths: Iterable[PurePath]) -> PurePath:

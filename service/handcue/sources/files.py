@@ -12,10 +12,9 @@ from handcue.hand.frame import Frame, Side
 from handcue.limits import MAX_FRAMES, MAX_TABLE_BYTES, check_limit
 from handcue.sources import dhg
 from handcue.sources.decoder import Decoder
-from handcue.sources.layouts import HandReader, Layout, option
+from handcue.sources.layouts import HandReader, Layout, looks_like_dhg, option
 from handcue.sources.live import CameraSettings
-from handcue.sources.messages import Header
-from handcue.sources.recording import read_recording
+from handcue.sources.recording import read_header, read_recording
 from handcue.sources.tables import DEFAULT_FPS, Table, read_array, read_table, to_frames
 from handcue.sources.text import read_lines
 
@@ -89,7 +88,7 @@ def _frames(path: Path, options: ReadOptions, name: str) -> Iterable[Frame]:
 
             return read_playback(path, camera)
         case "recording":
-            frames: Iterable[Frame] = read_recording(path, lambda header: _decoder(header, options))
+            frames: Iterable[Frame] = _recording_frames(path, options)
         case "folder":
             frames = dhg.read_sequence(path, fps=options.fps)
         case "zip":
@@ -111,7 +110,7 @@ def _kind(path: Path) -> str:
         if re.match(signature, start, re.DOTALL):
             return kind
     with closing(read_lines(path.open("rb"))) as lines:
-        _, first = next(lines, (0, ""))
+        first = next((line for _, line in lines if not line.startswith(("#", "//", "```"))), "")
     if not first:
         raise InputError("the file is empty: give a recording, skeleton table, sequence or video")
     if re.search(r"[\0-\x08\x0e-\x19]", first) or first.startswith("\ufffdPNG"):
@@ -122,10 +121,17 @@ def _kind(path: Path) -> str:
     return "recording" if first.lstrip().startswith(("{", "[")) else "table"
 
 
-def _decoder(header: Header, options: ReadOptions) -> Decoder:
+def _recording_frames(path: Path, options: ReadOptions) -> Iterator[Frame]:
+    header = read_header(path)
     if "mirrored" not in header.model_fields_set:
         header = header.model_copy(update={"mirrored": options.mirrored})
-    return Decoder(header)
+    if header.layout != "image":
+        yield from read_recording(path, Decoder(header))
+        return
+    from handcue.tracking.tracker import HandTracker
+
+    with closing(HandTracker(replace(options.camera, view=header.view))) as tracker:
+        yield from read_recording(path, Decoder(header, tracker.update))
 
 
 def _table_frames(table: Table, options: ReadOptions, name: str) -> list[Frame]:
@@ -134,6 +140,11 @@ def _table_frames(table: Table, options: ReadOptions, name: str) -> list[Frame]:
         raise InputError(
             "a table does not say which way its axes run, and a guess could swap left and right: "
             f"give {option('layout')} as mediapipe, camera or dhg"
+        )
+    if layout == "camera" and looks_like_dhg(table.joints):
+        raise InputError(
+            f"these 22 joints look like DHG's, which are mirrored: give {option('layout')} as dhg, "
+            "or if they are a camera's, leave out the palm joint"
         )
     side: Side | None = "right" if layout == "dhg" else None
     return to_frames(table, HandReader(layout, options.size, options.view), side, options.fps)

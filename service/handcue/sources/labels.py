@@ -10,6 +10,7 @@ from handcue.errors import InputError
 from handcue.sources.text import read_rows, to_number
 
 _COLUMNS = ("label", "start", "end", "fingers")
+_IN_SECONDS = re.compile(r"([ _]time)?([ _(\[]{1,2}(s|sec|seconds)[)\]]?)?$")
 _FINGERS: dict[str, Literal["one", "whole"] | None] = {"one": "one", "whole": "whole", "": None}
 
 
@@ -35,19 +36,19 @@ def read_labels(path: Path) -> list[Annotation]:
     header: list[str] = []
     annotations = []
     for number, cells in rows:
-        names = [re.split(r"[^a-z]", cell.lower())[0] for cell in cells]
+        names = [_IN_SECONDS.sub("", cell.lower()) for cell in cells]
         if set(_COLUMNS[:3]) <= set(names):
             header = names
         elif header and not cells[0].startswith("#"):
             annotations.append(_annotation(dict(zip(header, cells, strict=False)), f"{path}, line {number}"))
     if not header:
-        raise InputError(f"{path} has no header: start it with the row label,start,end")
+        raise InputError(f"{path} has no header: start it with the row label,start,end (times in seconds)")
     return sorted(annotations, key=lambda annotation: annotation.start)
 
 
 def _annotation(row: dict[str, str], where: str) -> Annotation:
     label, start, end, fingers = (row.get(column, "") for column in _COLUMNS)
-    if not label or "\ufffd" in label:
+    if not label or not label.isprintable() or "\ufffd" in label:
         raise InputError(f"{where}: the label is missing or unreadable; give one, and save as UTF-8")
     start_s, end_s = to_number(start), to_number(end)
     if start_s is None or end_s is None or not 0 <= end_s - start_s < math.inf:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from handcue.errors import InputError
 from handcue.hand import axes
 from handcue.hand.frame import Hand, Side
-from handcue.hand.skeleton import FINGERS, KNUCKLES, WRIST, Floats, Joints, with_palm
+from handcue.hand.skeleton import FINGERS, JOINT_COUNT, KNUCKLES, WRIST, Floats, Joints, with_palm
 
 Layout = Literal["mediapipe", "camera", "dhg"]
 
@@ -19,9 +19,15 @@ MAX_DISTANCE_M = 20.0
 # Landmarks run from 0 to 1, and a hand that leaves the picture overshoots.
 MAX_OVERSHOOT = 1.0
 # Finger bones measure about a third of the palm; in random numbers they measure the same.
-MAX_BONE_PER_PALM = 0.7
+# Real clips run from 0.14 to 0.62.
+MIN_BONE_PER_PALM, MAX_BONE_PER_PALM = 0.07, 0.7
+# x/z and y/z. Every SHREC'17 hand lies up and right of the first point, and most of the second,
+# which in a RealSense's axes is near the corner of the picture.
+DHG_EDGE, DHG_MIDDLE = (0.1, -0.05), (0.45, -0.3)
 SAMPLE_HANDS = 30
 """The layout is judged on this many hands together, since one alone may be badly tracked."""
+
+NO_HAND = "every hand is empty, NaN or zero: check that the tracker saw a hand"
 
 
 def option(name: str) -> str:
@@ -47,7 +53,7 @@ class HandReader:
             palm = _palm_length(joints)
             present = np.isfinite(joints).all((1, 2)) & np.isfinite(palm) & (palm > 1e-5)
             if not self._trusted:
-                self._sample.extend(joints[present][:SAMPLE_HANDS])
+                self._sample.extend(joints[present][:: max(1, int(present.sum()) // SAMPLE_HANDS)])
                 if len(self._sample) >= SAMPLE_HANDS:
                     self._judge()
             metric = None
@@ -73,7 +79,7 @@ class HandReader:
         if self._sample:
             self._judge()
         if self._listed and not self._found:
-            raise InputError("every hand is empty, NaN or zero: check that the tracker saw a hand")
+            raise InputError(NO_HAND)
 
     def _judge(self) -> None:
         sample, self._sample = np.array(self._sample), []
@@ -89,19 +95,36 @@ class HandReader:
 
 def _fault(joints: Joints, layout: Layout) -> str | None:
     """Why most of these (hands, 22, 3) cannot be hands in this layout."""
-    bones = np.linalg.norm(np.diff(joints[:, FINGERS], axis=2), axis=-1).mean((1, 2))
-    if not _most(bones < MAX_BONE_PER_PALM * _palm_length(joints)):
+    bones = np.linalg.norm(np.diff(joints[:, FINGERS], axis=2), axis=-1).mean((1, 2)) / _palm_length(joints)
+    if not _most((bones > MIN_BONE_PER_PALM) & (bones < MAX_BONE_PER_PALM)):
         return "they do not have the shape of a hand (x, y, z of the wrist, then of each finger, thumb first)"
     if layout == "mediapipe":
-        if not _most(np.abs(joints[:, WRIST, 2]) < _palm_length(joints)):
+        if not _most(np.abs(joints[:, WRIST, 2]) < _palm_length(joints) / 2):
             return "z is not measured from the wrist"
+        if _most((joints[..., :2].min(1) <= 0).all(1)):
+            return "they are centred on the hand, which hides where it moves"
         return None if _most(_in_picture(joints)) else "x and y do not run from 0 to 1"
     metric = _in_metres(joints)
     if not _most(np.isfinite(metric).all((1, 2))):
         return "they do not have the size of a hand in metres, centimetres or millimetres"
     if not _most(_in_front(metric)):
         return "the hand is not in front of the camera (z is the distance from it)"
+    if layout == "dhg" and not _most(_up_and_right(metric, DHG_EDGE)):
+        return "the hand lies outside DHG's picture (x is positive there, and y negative)"
     return None
+
+
+def looks_like_dhg(numbers: NDArray[np.floating]) -> bool:
+    """Whether (hands, joints, 3) keep to where DHG's shear puts the middle of the picture."""
+    with np.errstate(all="ignore"):
+        joints = with_palm(numbers)
+        sheared = _up_and_right(joints[_palm_length(joints) > 0], DHG_MIDDLE)
+    return numbers.shape[1] == JOINT_COUNT and len(sheared) > 0 and _most(sheared)
+
+
+def _up_and_right(joints: Joints, of: tuple[float, float]) -> NDArray[np.bool_]:
+    x, y, z = joints.mean(1).T
+    return np.asarray((x / z > of[0]) & (y / z < of[1]))
 
 
 def _most(flags: NDArray[np.bool_]) -> bool:

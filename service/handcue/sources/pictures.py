@@ -1,11 +1,10 @@
 """JPEG and PNG pictures inside uploads, measured before they are decoded."""
 
-import warnings
 from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, JpegImagePlugin, PngImagePlugin
 
 from handcue.errors import InputError
 from handcue.limits import MAX_IMAGE_SIDE_PX, check_limit
@@ -25,15 +24,13 @@ def read_depth(file: IO[bytes], name: str, size: tuple[int, int]) -> NDArray[np.
 
 
 def _decode(file: IO[bytes], name: str) -> Image.Image:
+    # Image.open would warn of a huge picture before it could be refused.
+    kind = PngImagePlugin.PngImageFile if file.read(1) == b"\x89" else JpegImagePlugin.JpegImageFile
+    file.seek(0)
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            picture = Image.open(file, formats=("PNG", "JPEG"))
-        side = max(picture.size)
-        if side <= MAX_IMAGE_SIDE_PX:
-            picture.load()
-    except Image.DecompressionBombError:
-        side = MAX_IMAGE_SIDE_PX + 1
+        picture = kind(file)
+        check_limit(max(picture.size), MAX_IMAGE_SIDE_PX, f"pixels a side in {name}", "scale it down")
+        picture.load()
     except (OSError, SyntaxError, ValueError):
         raise InputError(f"{name} is damaged or cut short: give a whole JPEG or PNG picture") from None
-    check_limit(side, MAX_IMAGE_SIDE_PX, f"pixels a side in {name}", "scale it down")
     return picture

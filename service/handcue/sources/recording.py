@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -37,10 +37,11 @@ def read_header(path: Path) -> Header:
         return _header(lines)
 
 
-def read_recording(path: Path, decoder_for: Callable[[Header], Decoder] = Decoder) -> Iterator[Frame]:
-    """The frames, read as they are asked for."""
+def read_recording(path: Path, decoder: Decoder | None = None) -> Iterator[Frame]:
+    """The frames, read as they are asked for. By default the file's own header decodes them."""
     with closing(read_lines(path.open("rb"))) as lines:
-        decoder = decoder_for(_header(lines))
+        header = _header(lines)
+        decoder = decoder or Decoder(header)
         batch: list[FrameMessage] = []
         characters = 0
         for number, line in lines:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -14,7 +14,7 @@ from handcue.errors import InputError
 from handcue.hand.frame import Frame, Side
 from handcue.hand.skeleton import Seconds
 from handcue.limits import MAX_TABLE_FRAMES, check_limit
-from handcue.sources.layouts import HandReader
+from handcue.sources.layouts import NO_HAND, HandReader
 from handcue.sources.text import read_rows, to_number
 
 Numbers = NDArray[np.float64]
@@ -22,12 +22,12 @@ Numbers = NDArray[np.float64]
 DEFAULT_FPS = 30.0
 _WIDTHS = (63, 66)
 _MAX_EXTRA_COLUMNS = 2
-"""Without names. A third could not be told from a 22nd joint."""
+"""A frame number and a time."""
 _MAX_FRAME_NUMBER_STEP = 3
 _MAX_TEXT_ROWS = 1000
 _JOINT_WORDS = ("wrist", "palm", "thumb", "index", "middle", "ring", "little", "pinky")
 _PART_WORDS = ("cmc", "base", "mcp", "pip", "ip", "dip", "tip")
-_TIME_WORDS = {"t", "ts", "time", "timestamp", "seconds", "sec", "s", "ms", "elapsed"}
+_TIME_WORDS = {"t", "ts", "time", "timestamp", "seconds", "sec", "ms", "elapsed"}
 _FRAME_WORDS = {"frame", "index", "idx"}
 _SHAPE = "x, y and z of 21 or 22 joints (63 or 66 numbers)"
 
@@ -78,40 +78,44 @@ def read_array(path: Path) -> Table:
         raise InputError("the array is empty: save a row for each frame")
     check_limit(len(array), MAX_TABLE_FRAMES, "frames in an array")
     with np.errstate(all="ignore"):
-        return _table(np.array(array, np.float64).reshape(len(array), -1), [], range(1, len(array) + 1))
+        return _table(np.array(array, np.float64).reshape(len(array), -1), [], range(len(array)), {})
 
 
 def read_table(file: IO[bytes]) -> Table:
     """A text table. Titles and notes are skipped; the header, if any, says which column is which."""
-    header: list[str] = []
+    headers: list[list[str]] = []
     rows: dict[int, Numbers] = {}
-    words: dict[int, dict[int, str]] = {}
+    first_words: dict[int, tuple[int, str]] = {}
     for count, (line, cells) in enumerate(read_rows(file), 1):
-        check_limit(len(rows) + 1, MAX_TABLE_FRAMES, "frames in a table")
         values = [to_number(cell) for cell in cells]
-        text = {i: cells[i] for i, value in enumerate(values) if value is None}
+        words = {column: (line, cells[column]) for column, value in enumerate(values) if value is None}
         numbers = np.array(values, np.float64)
-        if _is_frame(numbers, len(text), cells[0]):
-            rows[line], words[line] = numbers, text
-        elif count - len(rows) > _MAX_TEXT_ROWS:
-            break
-        elif not rows and sum(map(bool, cells)) >= _WIDTHS[0]:
-            header = cells[1:] if cells[0] == "#" else cells
+        if _is_frame(numbers, len(words), cells[0]):
+            rows[line], first_words = numbers, words | first_words
+        elif not rows and len(cells) >= _WIDTHS[0]:
+            headers.append(cells)
+        check_limit(len(rows), MAX_TABLE_FRAMES, "frames in a table")
+        check_limit(count - len(rows), _MAX_TEXT_ROWS, "rows of text", f"give a table with {_SHAPE} a row")
     grid = _grid(rows)
-    # A header without a cell over the row names, as R writes it.
-    header = [""] * (grid.shape[1] - len(header)) + header if header else []
+    # Beside the names there may be a row of groups or of units, which repeats itself.
+    header = max(headers, key=lambda cells: len(set(cells)), default=[])
+    if header[:1] == ["#"] and len(header) > grid.shape[1]:
+        del header[0]  # numpy's comment mark
+    if header:
+        # R puts no cell over the row names.
+        header = [""] * (grid.shape[1] - len(header)) + header[: grid.shape[1]]
     with np.errstate(all="ignore"):
-        _refuse_words(grid, words)
-        return _table(grid, header[: grid.shape[1]], rows)
+        return _table(grid, header, list(rows), first_words)
 
 
-def _is_frame(numbers: Numbers, text_cells: int, first_cell: str) -> bool:
+def _is_frame(numbers: Numbers, words: int, first_cell: str) -> bool:
     finite = numbers[np.isfinite(numbers)]
-    # pandas heads unnamed columns 0, 1, 2...
-    numbered = len(finite) >= _WIDTHS[0] and bool((finite[1:] == finite[:-1] + 1).all())
-    if (len(numbers) < _WIDTHS[0] // 2 and text_cells) or first_cell.startswith("#"):
-        return False
-    return not numbered and (not text_cells or len(finite) > text_cells or first_cell.isdigit())
+    if len(finite) >= _WIDTHS[0] and (finite[1:] == finite[:-1] + 1).all():
+        return False  # pandas heads unnamed columns 0, 1, 2...
+    if not words:
+        return True
+    is_note = len(numbers) < _WIDTHS[0] // 2 or re.match(r"#($|[ \d-])", first_cell)
+    return not is_note and (len(finite) > words or first_cell.isdigit())
 
 
 def _grid(rows: dict[int, Numbers]) -> Numbers:
@@ -133,37 +137,36 @@ def _grid(rows: dict[int, Numbers]) -> Numbers:
     return grid
 
 
-def _refuse_words(grid: Numbers, words: dict[int, dict[int, str]]) -> None:
-    numeric = np.isfinite(grid).sum(0) > Counter(c for text in words.values() for c in text).total() / len(
-        grid
-    )
-    for line, text in words.items():
-        for column, word in text.items():
-            if column < len(numeric) and numeric[column] and np.isfinite(grid[:, column]).mean() > 0.5:
-                raise InputError(
-                    f"line {line}, column {column + 1}: {word[:20]!r} is not a number; correct it"
-                )
-
-
-def _table(grid: Numbers, header: list[str], lines: Iterable[int]) -> Table:
+def _table(
+    grid: Numbers, header: list[str], lines: Sequence[int], words: dict[int, tuple[int, str]]
+) -> Table:
+    """`words` has the line and the text of the first cell in each column that is not a number."""
     names = [
         re.findall(r"[a-z]+|\d{1,9}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) for name in header
     ]
     columns = _named_joints(names) or _unnamed_joints(grid)
+    timed = {column for column, name in enumerate(names) if _TIME_WORDS & set(name)} - set(columns)
+    if spoilt := words.keys() & {*columns, *timed}:
+        column = min(spoilt)
+        line, word = words[column]
+        raise InputError(f"line {line}, column {column + 1}: {word[:20]!r} is not a number; correct it")
     clocks: dict[str, Numbers] = {}
     for column in sorted(set(range(grid.shape[1])) - set(columns)):
-        values, name = grid[:, column], set(names[column] if names else ())
-        steps = np.diff(values)
-        if not (steps > 0).any():
+        steps = np.diff(grid[:, column])
+        # A clock that mostly stands still has been rounded too far to time the frames.
+        if 2 * np.count_nonzero(steps[np.isfinite(steps)]) < max(len(steps), 1):
             continue
-        if (steps >= 0).all() and np.isfinite(values).all():
-            if not name or name & (_TIME_WORDS | _FRAME_WORDS):
-                kind, clock = _clock(values)
-                clocks.setdefault(kind, clock)
-        elif name & _TIME_WORDS:
-            line = list(lines)[int(np.argmin(np.isfinite(steps) & (steps >= 0))) + 1]
+        forward = np.isfinite(steps) & (steps >= 0)
+        if column in timed and not forward.all():
+            line = lines[int(forward.argmin()) + int(np.isfinite(grid[0, column]))]
             raise InputError(f"line {line}: {header[column]} is missing or goes back; sort the rows by time")
+        if forward.all() and (column in timed or not names or _may_count(names[column])):
+            clocks.setdefault(*_clock(grid[:, column]))
     return Table(grid[:, columns].reshape(len(grid), -1, 3), **clocks)
+
+
+def _may_count(name: list[str]) -> bool:
+    return not "".join(filter(str.isalpha, name)) or bool(_FRAME_WORDS & set(name))
 
 
 def _named_joints(names: list[list[str]]) -> list[int]:
@@ -177,15 +180,19 @@ def _named_joints(names: list[list[str]]) -> list[int]:
         return (*ranks, [int(word) for word in name if word.isdigit()])
 
     by_axis = [sorted((i for i, name in enumerate(names) if axis in name), key=place) for axis in "xyz"]
-    if {len(columns) for columns in by_axis} not in ({21}, {22}):
+    counts = [len(columns) for columns in by_axis]
+    if max(counts) < 2:
         return []
+    if set(counts) not in ({21}, {22}):
+        x, y, z = counts
+        raise InputError(f"the header names {x} x, {y} y and {z} z columns: give one hand, with {_SHAPE}")
     return [column for joint in zip(*by_axis, strict=True) for column in joint]
 
 
 def _unnamed_joints(grid: Numbers) -> list[int]:
     filled = np.isfinite(grid).any(0)
     if filled.sum() <= _MAX_EXTRA_COLUMNS:
-        raise InputError("every hand is empty, NaN or zero: check that the tracker saw a hand")
+        raise InputError(NO_HAND)
     columns: list[int] = np.flatnonzero(filled).tolist()
     if len(columns) - len(columns) % 3 not in _WIDTHS:
         raise _wrong_width(len(columns))
@@ -195,7 +202,9 @@ def _unnamed_joints(grid: Numbers) -> list[int]:
             np.nan_to_num(np.abs(grid[:, columns[a]] - grid[:, columns[b]])).sum()
             for a, b in ((0, 3), (-1, -4))
         )
-        columns.pop(0 if first >= last else -1)
+        extra = grid[:, columns.pop(0 if first >= last else -1)]
+        if (np.diff(extra) < 0).any() and (extra % 1 > 0).any():
+            raise _wrong_width(int(filled.sum()))
     return columns
 
 

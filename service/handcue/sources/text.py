@@ -8,14 +8,15 @@ from collections.abc import Generator, Iterator
 from typing import IO
 
 from handcue.errors import InputError
-from handcue.limits import MAX_MESSAGE_BYTES, MAX_TABLE_COLUMNS, check_limit
+from handcue.limits import MAX_LINES, MAX_MESSAGE_BYTES, MAX_TABLE_COLUMNS, check_limit
 
 _QUOTED = re.compile(r'"[^"]*"')
 _SPACE_BETWEEN_NUMBERS = re.compile(r"\d\s+[-+\u2212]?\d")
 _CLOCK = re.compile(
-    r"(?:\d{4}-\d\d-\d\d[T ])?(?:(\d{1,3}):)?(\d{1,4}):(\d\d(?:[.,]\d+)?)(?:Z|[-+]\d\d:\d\d)?"
+    r"(?:.{6,30}?[T ])?(?:(\d{1,3}):)?(\d{1,4}):(\d\d(?:[.,]\d+)?)(?:Z|[-+]\d\d:\d\d| ?[AP]M)?"
 )
-_NO_VALUE = {"", "na", "n/a", "#n/a", "none", "null", "-"}
+_TYPOGRAPHY = str.maketrans({",": ".", "\u2212": "-", "\u00a0": None, "\u202f": None, "\u2019": None})
+_NO_VALUE = {"", "na", "n/a", "#n/a", "none", "null"}
 
 
 def read_lines(file: IO[bytes]) -> Generator[tuple[int, str]]:
@@ -25,6 +26,7 @@ def read_lines(file: IO[bytes]) -> Generator[tuple[int, str]]:
     with io.TextIOWrapper(file, encoding, errors="replace") as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_MESSAGE_BYTES + 1), ""), 1):
             check_limit(len(line), MAX_MESSAGE_BYTES, f"bytes in line {number}", "write one frame a line")
+            check_limit(number, MAX_LINES, "lines in a file")
             if not line.isspace():
                 yield number, line.rstrip("\n")
 
@@ -37,7 +39,7 @@ def read_rows(file: IO[bytes]) -> Iterator[tuple[int, list[str]]]:
         except csv.Error:
             raise InputError(f"line {number} is not a row of a table: save the file as CSV") from None
         check_limit(len(cells), MAX_TABLE_COLUMNS, f"columns in line {number}", "write one frame a row")
-        if any(cells):
+        if any(cells) and not line.startswith("```"):
             yield number, cells
 
 
@@ -53,7 +55,7 @@ def _split(line: str) -> list[str]:
 
 
 def to_number(cell: str) -> float | None:
-    """A number, or a clock time in seconds; NaN for a missing value; None for other text."""
+    """A number, or a time of day in seconds; NaN for a missing value; None for other text."""
     try:
         return float(cell)
     except ValueError:
@@ -66,6 +68,6 @@ def to_number(cell: str) -> float | None:
     # Of a comma and a point, the later is the decimal mark and the other groups thousands.
     grouping = "." if cell.rfind(",") > cell.rfind(".") else ","
     try:
-        return float(cell.replace(grouping, "").replace(",", ".").replace("\u2212", "-"))
+        return float(cell.replace(grouping, "").translate(_TYPOGRAPHY))
     except ValueError:
         return None
