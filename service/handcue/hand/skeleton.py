@@ -25,3 +25,28 @@ def with_palm(joints: NDArray[np.floating]) -> Joints:
     full[..., 2:, :] = joints[..., -20:, :]
     full[..., PALM, :] = (full[..., WRIST, :] + full[..., MIDDLE_KNUCKLE, :]) / 2
     return full
+
+
+def norm(vectors: Floats) -> Floats:
+    """Length along the last axis."""
+    length: Floats = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    return length
+
+
+def palm_size(joints: Joints) -> Floats:
+    """(...): the mean distance from wrist to knuckles, about 9 cm. It is the unit of all features."""
+    size: Floats = norm(joints[..., 6::4, :] - joints[..., :1, :]).mean(-1) + np.float32(1e-6)
+    return size
+
+
+def palm_normal(shape: Joints) -> Floats:
+    """(..., 3) out of a right hand's palm, for joints relative to the wrist. About 0.6 long, in palms."""
+    index, little = shape[..., INDEX_KNUCKLE, :], shape[..., LITTLE_KNUCKLE, :]
+    return index[..., [1, 2, 0]] * little[..., [2, 0, 1]] - index[..., [2, 0, 1]] * little[..., [1, 2, 0]]
+
+
+def rightness(joints: Joints) -> Floats:
+    """(...) from -1 for a left hand to 1 for a right one: fingers bend towards the palm's side."""
+    shape = (joints - joints[..., :1, :]) / palm_size(joints)[..., None, None]
+    bend = (palm_normal(shape) * shape[..., [TIPS[0] - 1, *TIPS], :].mean(-2)).sum(-1)
+    return np.asarray(np.clip(10 * bend, -1, 1), np.float32)

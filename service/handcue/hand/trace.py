@@ -1,0 +1,84 @@
+"""One hand over time, as the canonical right hand."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from handcue.hand.axes import reflect
+from handcue.hand.frame import Hand, Side
+from handcue.hand.skeleton import Joints, Seconds, rightness
+
+Signal = Literal["image", "metric", "depth"]
+Sighting = tuple[float, Hand]
+
+BRIDGE_S = 0.3
+"""Between sightings this close the hand counts as seen. Across a longer gap it counts as lost."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Series:
+    """Joints or depth crops at increasing times. Never empty."""
+
+    t: Seconds
+    values: NDArray[Any]
+
+    def at(self, times: Seconds) -> Joints:
+        """Interpolated joints; the first and last are held beyond the ends."""
+        return self._blend(self._position(times))
+
+    def nearest(self, times: Seconds) -> NDArray[Any]:
+        return self.values[np.rint(self._position(times)).astype(np.intp)]
+
+    def causal(self, times: Seconds) -> tuple[Joints, NDArray[np.bool_]]:
+        """Joints and whether the hand was seen, looking at most `BRIDGE_S` ahead. A lost hand holds still."""
+        position = self._position(times)
+        before = position.astype(np.intp)
+        gap = self.t[np.minimum(before + 1, len(self.t) - 1)] - self.t[before]
+        bridged = (gap <= BRIDGE_S) & (times <= self.t[-1])
+        just_seen = times - self.t[before] < BRIDGE_S / 5
+        return self._blend(np.where(bridged, position, before)), bridged | just_seen
+
+    def _position(self, times: Seconds) -> NDArray[np.float64]:
+        return np.interp(times, self.t, np.arange(len(self.t)))
+
+    def _blend(self, position: NDArray[np.float64]) -> Joints:
+        before = position.astype(np.intp)
+        share = (position - before).astype(np.float32)[:, None, None]
+        first = self.values[before]
+        blended: Joints = first + share * (self.values[np.minimum(before + 1, len(self.t) - 1)] - first)
+        return blended
+
+
+Trace = dict[Signal, Series]
+"""Always has `image`."""
+
+
+def vote_side(hands: Iterable[Hand]) -> Side:
+    """Which hand this is: by what the source said, and by its shape where the source was silent."""
+    said = {"right": 1.0, "left": -1.0}
+    votes = (said[hand.side] if hand.side else float(rightness(hand.image)) / 2 for hand in hands)
+    return "right" if sum(votes) >= 0 else "left"
+
+
+def trace_of(sightings: Sequence[Sighting], side: Side) -> Trace:
+    signals: dict[Signal, list[tuple[float, NDArray[Any]]]] = {
+        "image": [(t, hand.image) for t, hand in sightings],
+        "metric": [(t, hand.metric) for t, hand in sightings if hand.metric is not None],
+        "depth": [(t, hand.crop) for t, hand in sightings if hand.crop is not None],
+    }
+    trace = {
+        signal: Series(np.array([t for t, _ in rows]), np.stack([value for _, value in rows]))
+        for signal, rows in signals.items()
+        if rows
+    }
+    return mirror_image(trace) if side == "left" else trace
+
+
+def mirror_image(trace: Trace) -> Trace:
+    return {
+        signal: Series(series.t, series.values[..., ::-1] if signal == "depth" else reflect(series.values))
+        for signal, series in trace.items()
+    }

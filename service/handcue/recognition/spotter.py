@@ -1,0 +1,53 @@
+"""The causal network that notices when a gesture has just been completed, at constant cost per tick."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from handcue.hand.skeleton import JOINT_COUNT, Floats, Joints, Seconds
+from handcue.recognition.bundle import Bundle
+from handcue.recognition.ensemble import softmax
+from handcue.recognition.features import LAGS, tick_features
+
+MIN_SPAN_S, MAX_SPAN_S = 0.15, 6.0
+# The network spreads one firing over neighbouring ticks when it is unsure of the moment.
+_SPREAD_TICKS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    scores: Floats
+    """(labels,) the chance that each has fired within the last few ticks."""
+    start: float
+    end: float
+    t: float
+
+
+class Spotter:
+    """Follows one canonical hand."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._session = bundle.spotter
+        self._threshold = bundle.manifest.thresholds.candidate
+        self._state = np.zeros(self._session.get_inputs()[1].shape, np.float32)
+        self._image: Joints = np.empty((0, JOINT_COUNT, 3), np.float32)
+        self._seen = np.empty(0, np.bool_)
+        self._recent: deque[Floats] = deque(maxlen=_SPREAD_TICKS)
+
+    def update(self, times: Seconds, image: Joints, seen: np.typing.NDArray[np.bool_]) -> Iterator[Candidate]:
+        """Take the next ticks. A candidate is offered again on each tick that adds to its score."""
+        self._image = np.concatenate([self._image[-LAGS[-1] :], image])
+        self._seen = np.concatenate([self._seen[-LAGS[-1] :], seen])
+        ticks = np.arange(len(self._seen) - len(seen), len(self._seen))
+        for t, features in zip(times.tolist(), tick_features(self._image, self._seen, ticks, ticks), strict=True):
+            logits, ago_s, self._state = self._session.run(None, {"features": features[None], "state": self._state})
+            firing = softmax(logits[0])[:-1]
+            self._recent.append(firing)
+            if firing.max() < self._threshold / _SPREAD_TICKS:
+                continue
+            scores = 1 - np.prod(1 - np.array(self._recent), 0)
+            if scores.max() >= self._threshold:
+                end = t - max(float(ago_s[0, 1]), 0.0)
+                yield Candidate(scores, float(np.clip(t - ago_s[0, 0], end - MAX_SPAN_S, end - MIN_SPAN_S)), end, t)

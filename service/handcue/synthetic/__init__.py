@@ -1,0 +1,1 @@
+"""An articulated hand that performs gestures: for the demo, and as extra training data."""

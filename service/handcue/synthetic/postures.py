@@ -1,0 +1,84 @@
+"""Ways to hold the fingers and the hand. Each returns a pose that is zero in everything else."""
+
+import numpy as np
+
+from handcue.synthetic.kinematics import (
+    CURL,
+    KNUCKLE,
+    PITCH,
+    POSE_SIZE,
+    ROLL,
+    SPREAD,
+    THUMB_PINCH,
+    THUMB_TUCK,
+    TWIST,
+    YAW,
+    Pose,
+)
+from handcue.synthetic.performer import Performer
+
+
+def pose_of(values: dict[int, float]) -> Pose:
+    pose = np.zeros(POSE_SIZE)
+    pose[list(values)] = list(values.values())
+    return pose
+
+
+def _fingers(p: Performer, knuckle: float, curl: float, others: dict[int, float]) -> Pose:
+    pose = pose_of(others)
+    pose[KNUCKLE] = [knuckle + p.between(-6, 6) for _ in KNUCKLE]
+    pose[CURL] = [max(curl + p.between(-6, 6), 0) for _ in CURL]
+    return pose
+
+
+def open_hand(p: Performer) -> Pose:
+    return _fingers(p, p.between(-3, 18), p.between(0, 16), {SPREAD: p.between(0, 1.15)})
+
+
+def relaxed(p: Performer) -> Pose:
+    thumb = {SPREAD: p.between(0, 0.8), THUMB_TUCK: p.between(0, 0.3)}
+    return _fingers(p, p.between(10, 35), p.between(10, 40), thumb)
+
+
+def claw(p: Performer) -> Pose:
+    thumb = {SPREAD: p.between(0.7, 1.4), THUMB_PINCH: p.between(0.1, 0.55)}
+    return _fingers(p, p.between(15, 45), p.between(15, 45), thumb)
+
+
+def fist(p: Performer) -> Pose:
+    thumb = {SPREAD: p.between(0, 0.3), THUMB_TUCK: p.between(0.4, 1)}
+    return _fingers(p, p.between(50, 90), p.between(85, 110), thumb)
+
+
+def pinched(p: Performer) -> Pose:
+    thumb = {SPREAD: p.between(-0.8, 0), THUMB_PINCH: p.between(0.9, 1)}
+    return _fingers(p, p.between(48, 68), p.between(12, 38), thumb)
+
+
+def only(count: int, pose: Pose, rest: Pose) -> Pose:
+    """The first fingers as in `pose`, and the others as in `rest`."""
+    mixed = pose.copy()
+    for angles in (KNUCKLE, CURL):
+        mixed[angles[count:]] = rest[angles[count:]]
+    return mixed
+
+
+def pointing(p: Performer, count: int = 1) -> Pose:
+    return only(count, open_hand(p), fist(p)) + pose_of({THUMB_TUCK: p.pick(1.0, 1.0, 0.1) * p.between(0.6, 1)})
+
+
+def upright(p: Performer) -> Pose:
+    return pose_of({PITCH: p.between(-10, 45), ROLL: p.between(-15, 25), TWIST: p.between(-15, 30)})
+
+
+def forward(p: Performer) -> Pose:
+    return pose_of({PITCH: p.between(45, 95), YAW: p.between(-15, 25), TWIST: p.between(-10, 35)})
+
+
+def edge_on(p: Performer) -> Pose:
+    """As for a handshake, or more upright."""
+    return pose_of({PITCH: p.between(10, 100), YAW: p.between(-10, 15), TWIST: p.between(45, 100)})
+
+
+def any_attitude(p: Performer) -> Pose:
+    return p.pick(upright, upright, forward, edge_on)(p)
