@@ -1,0 +1,28 @@
+"""The camera libraries. They are slow to import and need system packages, so they load on first use."""
+
+import importlib
+from types import ModuleType
+from typing import Literal
+
+from handcue.errors import HandcueError
+
+Library = Literal["cv2", "mediapipe", "pyrealsense2"]
+
+# The first whose key is in the error message applies.
+_CURES = {
+    "libusb": "install libusb (Debian, Ubuntu: sudo apt install libusb-1.0-0)",
+    "libGL": "install OpenGL and GLib (Debian, Ubuntu: sudo apt install libgl1 libglib2.0-0)",
+    "libg": "install GLib (Debian, Ubuntu: sudo apt install libglib2.0-0)",
+    "pyrealsense2": "run `pip install pyrealsense2`; macOS has no build of it, so use --source webcam there",
+    "cv2": "run `pip install --force-reinstall opencv-contrib-python`",
+    "": "run `pip install --force-reinstall handcue`",
+}
+
+
+def library(name: Library) -> ModuleType:
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        cause = " ".join(str(error).split())
+        cure = next(cure for key, cure in _CURES.items() if key in cause)
+        raise HandcueError(f"cannot load {name} ({cause}): {cure}") from error

@@ -1,0 +1,76 @@
+"""The hands that count in each picture of one camera."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from handcue.hand.axes import View, from_camera, from_mediapipe
+from handcue.hand.frame import Frame, Hand
+from handcue.hand.skeleton import PALM, with_palm
+from handcue.sources.live import CameraSettings
+from handcue.tracking.landmarks import Landmarker, Sighting
+from handcue.tracking.lifting import Rays, crop_at, lift, palm_distance_m
+from handcue.tracking.lighting import brighten
+from handcue.tracking.masking import mask_outside
+from handcue.tracking.picture import Depth, Rgb
+
+_MASK_FOR_S = 3.0
+"""Masking costs time and can clip an entering hand, so it lasts only this long after a bystander's hand."""
+_SIZE_GUESS_MARGIN = 1.3
+"""A hand with no depth of its own is out of range only if its size puts it clearly so."""
+
+
+class HandTracker:
+    """MediaPipe always sees the picture upright and as in a mirror, so mounting cannot change a result."""
+
+    def __init__(self, settings: CameraSettings) -> None:
+        self._view, self._zone = settings.view, settings.zone
+        self._upright_view = View(mirrored=True, tilt_deg=settings.view.tilt_deg)
+        self._landmarker = Landmarker(settings.hand_models)
+        self._counted: list[Sighting] = []
+        self._mask_until = -math.inf
+
+    def update(self, t: float, rgb: Rgb, depth: Depth | None = None) -> Frame:
+        """`rgb` is (rows, columns, 3) as the camera gave it, red first."""
+        upright = brighten(np.ascontiguousarray(self._view.as_in_a_mirror(rgb)))
+        if t < self._mask_until:
+            spared = [sighting.landmarks for sighting in self._counted]
+            upright = mask_outside(self._zone, upright, depth, self._view, spared)
+        height, width = upright.shape[:2]
+        hands, self._counted = [], []
+        for sighting in self._landmarker.find(upright):
+            if hand := self._hand_in_zone(sighting, width, height, depth):
+                hands.append(hand)
+                self._counted.append(sighting)
+            else:
+                self._mask_until = t + _MASK_FOR_S
+        return Frame(t, tuple(hands))
+
+    def close(self) -> None:
+        self._landmarker.close()
+
+    def _hand_in_zone(self, sighting: Sighting, width: int, height: int, depth: Depth | None) -> Hand | None:
+        if not self._zone.covers(*with_palm(sighting.landmarks)[PALM, :2]):
+            return None
+        hand = Hand(from_mediapipe(sighting.landmarks, width, height, self._upright_view), side=sighting.side)
+        if depth is None:
+            return hand
+        rays = self._rays(sighting, width, height, depth)
+        distance_m = palm_distance_m(rays, depth)
+        if distance_m is None:
+            return hand if rays.distance_by_size_m() < _SIZE_GUESS_MARGIN * self._zone.far_m else None
+        if not self._zone.reaches(distance_m):
+            return None
+        joints_m = lift(rays, distance_m, depth)
+        metric = from_camera(joints_m, self._view)
+        return replace(hand, metric=metric, crop=crop_at(with_palm(joints_m), depth, self._view))
+
+    def _rays(self, sighting: Sighting, width: int, height: int, depth: Depth) -> Rays:
+        """Back from the upright picture to the camera's own."""
+        centred = (with_palm(sighting.landmarks) - (0.5, 0.5, 0)) * (width, -height, width)
+        columns, rows = (height, width) if self._view.turn % 180 else (width, height)
+        to_picture = replace(self._view, tilt_deg=0).to_performer.T
+        pixels = (centred @ to_picture)[:, :2] + ((columns - 1) / 2, (rows - 1) / 2)
+        ratios = 1 + (centred[:, 2] - centred[PALM, 2]) / depth.colour_lens.focal_px[0]
+        return Rays(depth.colour_lens.rays(pixels), ratios)
