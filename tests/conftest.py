@@ -26,10 +26,19 @@ def isolated_environment(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def data():
-    """The folder of real data. CI must not pass without the tests that need it."""
-    if DATA and Path(DATA).is_dir():
-        return Path(DATA)
-    (pytest.fail if os.environ.get("CI") else pytest.skip)("set HANDCUE_DATA to the folder of real data")
+    if not (DATA and Path(DATA).is_dir()):
+        pytest.skip("set HANDCUE_DATA to the folder of real data")
+    return Path(DATA).resolve()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """CI must not pass without a real-data test, whatever made it skip."""
+    report = yield
+    skipped = call.excinfo and call.excinfo.errisinstance(pytest.skip.Exception)
+    if skipped and os.environ.get("CI") and "data" in item.fixturenames:
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {call.excinfo.value}"
+    return report
 
 
 @dataclass

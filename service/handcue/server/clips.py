@@ -1,0 +1,70 @@
+"""/v1/classify and /v1/spot. Nothing that they find is published."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import APIRouter, HTTPException, Query
+
+from handcue.hand.frame import Frame
+from handcue.hand.zone import Zone
+from handcue.recognition import ensemble, recognizer
+from handcue.server.messages import Problem, Spotted, Verdict, report_gestures
+from handcue.server.queries import QueryOptions
+from handcue.server.service import Service, TheService
+from handcue.server.uploads import OPENAPI_BODY, TheUpload, Upload
+from handcue.settings import InputOptions, TuningOptions
+from handcue.sources.files import read_frames
+
+router = APIRouter(
+    prefix="/v1",
+    tags=["Files"],
+    responses={
+        413: {"model": Problem, "description": "The file is past a limit"},
+        422: {"model": Problem, "description": "The file or a query field cannot be used"},
+        424: {"model": Problem, "description": "The service lacks a library or model that this file needs"},
+    },
+)
+
+
+class ClassifyQuery(InputOptions, QueryOptions):
+    pass
+
+
+class SpotQuery(TuningOptions, ClassifyQuery):
+    pass
+
+
+@router.post("/classify", openapi_extra=OPENAPI_BODY)
+async def classify(
+    service: TheService, query: Annotated[ClassifyQuery, Query()], upload: TheUpload
+) -> Verdict:
+    """Name the one gesture in a skeleton table, `.npy`, zipped DHG sequence, recording or video."""
+
+    def work() -> Verdict:
+        return Verdict(**asdict(ensemble.classify(service.bundle, _frames(service, upload, query, Zone()))))
+
+    return await to_thread.run_sync(work, limiter=service.upload_threads)
+
+
+@router.post("/spot", openapi_extra=OPENAPI_BODY)
+async def spot(service: TheService, query: Annotated[SpotQuery, Query()], upload: TheUpload) -> Spotted:
+    """Find every gesture in a recording, video, `.bag` or `.db3`, as the live path would.
+
+    Sensitivity, labels and zone default to the service's own settings.
+    """
+    tuning = service.tuning(query)
+
+    def work() -> Spotted:
+        events = recognizer.spot(service.bundle, _frames(service, upload, query, tuning.zone), tuning)
+        return Spotted(events=list(report_gestures(events, upload.name)))
+
+    return await to_thread.run_sync(work, limiter=service.upload_threads)
+
+
+def _frames(service: Service, upload: Upload, options: InputOptions, zone: Zone) -> Iterator[Frame]:
+    for frame in read_frames(upload.path, options.reading(service.settings.hand_models, zone), upload.name):
+        if service.stopping.is_set():
+            raise HTTPException(503, "the service is stopping: try again when it is back")
+        yield frame

@@ -1,0 +1,80 @@
+"""/v1/stream: a client's own hands or pictures in, their events out."""
+
+import itertools
+
+from anyio import to_thread
+from fastapi import APIRouter
+from starlette.websockets import WebSocket
+
+from handcue.errors import InputError
+from handcue.recognition.recognizer import Recognizer
+from handcue.server.filters import TypeFilter
+from handcue.server.messages import Broadcast, DoneMessage, ErrorMessage
+from handcue.server.queries import read_query
+from handcue.server.service import Service, TheService
+from handcue.server.sockets import conversation, incoming, send
+from handcue.server.step import Step
+from handcue.server.stream_session import StreamSession
+from handcue.settings import TuningOptions
+from handcue.sources.live import CameraSettings
+from handcue.sources.recording import _is_end
+
+router = APIRouter()
+
+
+class StreamQuery(TypeFilter, TuningOptions):
+    pass
+
+
+@router.websocket("/v1/stream")
+async def stream(websocket: WebSocket, service: TheService) -> None:
+    async with conversation(websocket):
+        await _Stream(websocket, service).run()
+
+
+class _Stream:
+    """Reads the next message only when the last is dealt with, which is the back-pressure."""
+
+    def __init__(self, websocket: WebSocket, service: Service) -> None:
+        query = read_query(StreamQuery, websocket)
+        tuning = service.tuning(query)
+        camera = CameraSettings(zone=tuning.zone, hand_models=service.settings.hand_models)
+        self._session = StreamSession(Recognizer(service.bundle, tuning), camera)
+        self._websocket, self._hub, self._types = websocket, service.hub, query.types
+        self._name = f"stream:{next(service.stream_numbers)}"
+        self._gesture_ids = itertools.count(1)
+
+    async def run(self) -> None:
+        try:
+            ended = await self._feed_until_end()
+        finally:
+            # Subscribers are owed the last gesture and the `leave`, even of a client that has vanished.
+            last = self._report(await to_thread.run_sync(self._session.finish))
+        if ended:
+            await self._reply(last)
+            try:
+                self._session.check_hands_were_usable()
+            except InputError as error:
+                await send(self._websocket, ErrorMessage(message=str(error)))
+            await send(self._websocket, DoneMessage())
+            await self._websocket.close()
+
+    async def _feed_until_end(self) -> bool:
+        async for message in incoming(self._websocket):
+            if _is_end(message):
+                return True
+            try:
+                await self._reply(self._report(await to_thread.run_sync(self._session.feed, message)))
+            except InputError as error:
+                await send(self._websocket, ErrorMessage(message=str(error)))
+        return False
+
+    def _report(self, step: Step) -> list[Broadcast]:
+        if self._session.publish:
+            return self._hub.publish(self._name, step)
+        return step.messages(self._name, self._gesture_ids)
+
+    async def _reply(self, messages: list[Broadcast]) -> None:
+        for message in messages:
+            if message.type in self._types:
+                await send(self._websocket, message)
