@@ -1,5 +1,6 @@
 """One sequence of DHG-14/28 or SHREC'17, as a folder or a zip of one."""
 
+import io
 import mmap
 import re
 import zipfile
@@ -42,7 +43,7 @@ def read_sequence(
     """The frames of the one sequence in or under `folder`. Those without a depth picture have no crop."""
     nearby = (path for levels in range(5) for path in folder.glob("*/" * levels + "[sS]*"))
     home = Path(_only_sequence(path.relative_to(folder) for path in nearby))
-    files: Files = {path.name.lower(): partial(path.open, "rb") for path in (folder / home).iterdir()}
+    files: Files = {path.name.lower(): partial(io.FileIO, path) for path in (folder / home).iterdir()}
     return _read(files, depth, side, fps)
 
 

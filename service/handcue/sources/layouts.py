@@ -43,7 +43,7 @@ class HandReader:
             raise InputError(f"mediapipe landmarks need the picture's size, as WxH: give {option('size')}")
         self._layout, self._size, self._view = layout, size, view
         self._sample: list[Joints] = []
-        self._trusted = False
+        self._fits: bool | None = None
         self._listed = self._found = False
 
     def read(self, numbers: NDArray[np.floating], sides: list[Side | None]) -> list[Hand | None]:
@@ -52,10 +52,12 @@ class HandReader:
             joints = with_palm(numbers)
             palm = _palm_length(joints)
             present = np.isfinite(joints).all((1, 2)) & np.isfinite(palm) & (palm > 1e-5)
-            if not self._trusted:
+            if not self._fits:
                 self._sample.extend(joints[present][:: max(1, int(present.sum()) // SAMPLE_HANDS)])
                 if len(self._sample) >= SAMPLE_HANDS:
                     self._judge()
+                # A stream goes on after its refusal, and must yield no hands until a sample passes.
+                present &= self._fits is not False
             metric = None
             if self._layout == "mediapipe" and self._size:
                 image = axes.from_mediapipe(joints, *self._size, self._view)
@@ -85,12 +87,12 @@ class HandReader:
         sample, self._sample = np.array(self._sample), []
         with np.errstate(all="ignore"):
             fault = _fault(sample, self._layout)
+        self._fits = fault is None
         if fault:
             raise InputError(
                 f"these numbers are not {self._layout} joints, as {fault}: "
                 f"correct the header's layout, or for a table {option('layout')}"
             )
-        self._trusted = True
 
 
 def _fault(joints: Joints, layout: Layout) -> str | None:
@@ -127,7 +129,7 @@ def _up_and_right(joints: Joints, of: tuple[float, float]) -> NDArray[np.bool_]:
     return np.asarray((x / z > of[0]) & (y / z < of[1]))
 
 
-def _most(flags: NDArray[np.bool_]) -> bool:
+def _most(flags: NDArray[np.bool_] | np.bool_) -> bool:
     return bool(flags.mean() >= 0.5)
 
 

@@ -42,9 +42,8 @@ class Table:
     def times(self, fps: float) -> Seconds:
         if self.seconds is not None:
             return self.seconds
-        if self.frame_numbers is not None:
-            return (self.frame_numbers - self.frame_numbers[0]) / fps
-        return np.arange(len(self.joints)) / fps
+        numbers = np.arange(len(self.joints)) if self.frame_numbers is None else self.frame_numbers
+        return np.asarray((numbers - numbers[0]) / fps, np.float64)
 
 
 def to_frames(table: Table, reader: HandReader, side: Side | None, fps: float) -> list[Frame]:
