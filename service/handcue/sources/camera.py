@@ -63,12 +63,11 @@ class Camera:
         if report is None:
             return None
         self.name = report.name or self.name
-        return self._retimed(report.item) if isinstance(report.item, Frame) else report.item
+        return self._retimed(report.item, report.stamp_s) if isinstance(report.item, Frame) else report.item
 
-    def _retimed(self, frame: Frame) -> Frame:
-        now = time.monotonic()
-        t = self._timeline.advance(frame.t, now - self._last_frame_at)
-        self._last_frame_at, self._backoff_s = now, 0.0
+    def _retimed(self, frame: Frame, stamp_s: float) -> Frame:
+        t = self._timeline.advance(stamp_s, frame.t - self._last_frame_at)
+        self._last_frame_at, self._backoff_s = frame.t, 0.0
         return Frame(t, frame.hands)
 
     def _restart_later(self) -> Status | None:

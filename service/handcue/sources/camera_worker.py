@@ -54,10 +54,12 @@ Opener = Callable[[], Feed]
 @dataclass(frozen=True, slots=True)
 class Report:
     item: Frame | Status
-    """A frame's `t` is the camera's own stamp."""
+    """A frame's `t` is `time.monotonic`, which all processes share."""
     patience_s: float = PATIENCE_S
     """Silence for longer than this means that the worker hangs."""
     name: str | None = None
+    stamp_s: float = 0.0
+    """A frame's time by the camera's own clock."""
 
 
 def work(pipe: Connection, opener: Opener, settings: CameraSettings) -> None:
@@ -81,20 +83,12 @@ class _Worker:
     def __init__(self, pipe: Connection, settings: CameraSettings) -> None:
         self._pipe, self._settings = pipe, settings
         self._tracker: HandTracker | None = None
+        self._stalls = 0
 
     def run(self, opener: Opener) -> None:
-        stalls = 0
-        while stalls < _RESTART_AFTER_STALLS:
+        while self._stalls < _RESTART_AFTER_STALLS:
             try:
-                with closing(opener()) as feed:
-                    if not (tracker := self._load_tracker()):
-                        return
-                    stalls = 1 if self._stream(feed, tracker) >= _STEADY_FRAMES else stalls + 1
-                    message = f"{feed.name} gives no pictures: check its cable, or plug it in again"
-                    self._send(Report(Status("waiting", message), _CLOSE_PATIENCE_S))
-                    if stalls == _RESET_AFTER_STALLS:
-                        feed.reset()
-                self._send(Report(Status("waiting", message)))
+                self._use(opener())
             except HandcueError as error:
                 self._send(Report(Status("waiting", str(error))))
                 time.sleep(_POLL_S)
@@ -103,14 +97,26 @@ class _Worker:
         if self._tracker:
             self._tracker.close()
 
-    def _load_tracker(self) -> HandTracker | None:
+    def _use(self, feed: Feed) -> None:
+        """Until it stalls. Repeated stalls escalate from reopening, to a reset, to a new process."""
+        stalled = Status("waiting", f"{feed.name} gives no pictures: check its cable, or plug it in again")
+        with closing(feed):
+            count = self._stream(feed, self._load_tracker())
+            self._stalls = 1 if count >= _STEADY_FRAMES else self._stalls + 1
+            self._send(Report(stalled, _CLOSE_PATIENCE_S))
+            if self._stalls == _RESET_AFTER_STALLS:
+                feed.reset()
+        self._send(Report(stalled))
+
+    def _load_tracker(self) -> HandTracker:
         """Not before there is a camera, so that a service without one fetches nothing."""
         if self._tracker is None:
             self._send(Report(LOADING, _FETCH_PATIENCE_S))
             try:
                 self._tracker = HandTracker(self._settings)
-            except HandcueError as error:
-                self._send(Report(Status("waiting", str(error))))
+            except HandcueError:
+                self._stalls = _RESTART_AFTER_STALLS  # The parent backs off before the next try.
+                raise
         return self._tracker
 
     def _stream(self, feed: Feed, tracker: HandTracker) -> int:
@@ -120,7 +126,7 @@ class _Worker:
             if not count:
                 self._send(Report(Status("streaming", feed.description), name=feed.name))
             frame = tracker.update(time.monotonic(), picture.rgb, picture.depth)
-            self._send(Report(Frame(picture.stamp_s, frame.hands)))
+            self._send(Report(frame, stamp_s=picture.stamp_s))
             count += 1
         return count
 

@@ -52,7 +52,7 @@ class RealSenseFeed:
             return self._reader.read(timeout_s)
 
     def reset(self) -> None:
-        with camera_errors():
+        with suppress(RuntimeError):  # The next cure is a new process.
             self._handle.hardware_reset()
 
     def close(self) -> None:

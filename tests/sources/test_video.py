@@ -1,0 +1,80 @@
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+
+from handcue.errors import InputError
+from handcue.hand.axes import View
+from handcue.recognition.bundle import Bundle
+from handcue.recognition.events import Gesture
+from handcue.recognition.recognizer import Recognizer
+from handcue.sources.live import CameraSettings
+from handcue.sources.video import read_video
+
+MIRROR_IMAGES = {
+    "grab": "grab",
+    "rotate_cw": "rotate_ccw",
+    "swipe_left": "swipe_right",
+    "swipe_up": "swipe_up",
+}
+
+
+@pytest.fixture(scope="module")
+def bundle():
+    return Bundle.load(device="cpu")
+
+
+def spot(bundle, frames):
+    recognizer = Recognizer(bundle)
+    events = [event for frame in frames for event in recognizer.update(frame)] + recognizer.finish()
+    return [(event.label, event.hand) for event in events if isinstance(event, Gesture)]
+
+
+@pytest.mark.parametrize("label", MIRROR_IMAGES)
+@pytest.mark.parametrize("side", ["right", "left"])
+def test_each_clip_gives_its_one_event(data, bundle, label, side):
+    # The clips are mirrored. Read as a camera's view, they are flipped, and show a left hand.
+    settings = CameraSettings(view=View(mirrored=side == "right"))
+    frames = list(read_video(data / f"video/{label}.gif", settings))
+    assert all([hand.side for hand in frame.hands] == [side] for frame in frames)
+    assert spot(bundle, frames) == [(label if side == "right" else MIRROR_IMAGES[label], side)]
+
+
+def test_a_distant_person_talking_gives_no_event(data, bundle):
+    frames = list(read_video(data / "video/far_no_gesture.avi", CameraSettings()))
+    assert sum(bool(frame.hands) for frame in frames) > 0.8 * len(frames)
+    assert spot(bundle, frames) == []
+
+
+def test_a_gif_keeps_each_picture_s_own_duration(tmp_path):
+    animation = cv2.Animation()
+    animation.frames = [np.full((32, 32, 3), 60 * number, np.uint8) for number in range(4)]
+    animation.durations = [40, 500, 100, 100]
+    assert cv2.imwriteanimation(str(tmp_path / "uneven.gif"), animation)
+    times = [frame.t for frame in read_video(tmp_path / "uneven.gif", CameraSettings())]
+    assert times == pytest.approx([0, 0.04, 0.54, 0.64])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.mp4", None), ("a.mp4", b""), ("a.mp4", b"\0\0\0\x18ftypmp42"), ("a.gif", b"GIF89a")],
+)
+def test_a_bad_file_is_one_line(tmp_path, capfd, name, content):
+    if content is not None:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=name):
+        list(read_video(tmp_path / name, CameraSettings()))
+    assert capfd.readouterr().err == ""
+
+
+def test_a_program_prints_no_noise_even_if_it_stops_reading_halfway(data):
+    program = f"""
+from pathlib import Path
+from handcue.sources.video import CameraSettings, read_video
+frames = read_video(Path({str(data / "video/grab.gif")!r}), CameraSettings())
+assert next(frames).hands
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert (result.returncode, result.stderr) == (0, "")
