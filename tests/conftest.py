@@ -6,7 +6,14 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from handcue.hand.axes import project
+from handcue.hand.frame import Frame, Hand
+from handcue.sources.recording import write_recording
+from handcue.synthetic.gestures import perform
+from handcue.synthetic.performer import Performer
 
 # Read before `isolated_environment` clears every HANDCUE_* variable.
 DATA = os.environ.get("HANDCUE_DATA")
@@ -41,6 +48,44 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+def record_synthetic(path, *labels):
+    performer = Performer()
+    for label in labels:
+        perform(performer, label)
+    times = np.arange(0, performer.t, 1 / 30)
+    hands = [Hand(project(joints), joints, side="right") for joints in performer.joints(times)]
+    write_recording(path, (Frame(t, (hand,)) for t, hand in zip(times, hands, strict=True)))
+    return path
+
+
+@pytest.fixture(scope="session")
+def one_swipe(tmp_path_factory):
+    """A recording of the synthetic right hand: swipe_left."""
+    return record_synthetic(tmp_path_factory.mktemp("recordings") / "one.jsonl", "swipe_left")
+
+
+@pytest.fixture(scope="session")
+def two_swipes(tmp_path_factory):
+    """The same with swipe_left, then swipe_up."""
+    return record_synthetic(tmp_path_factory.mktemp("recordings") / "two.jsonl", "swipe_left", "swipe_up")
+
+
+@pytest.fixture(scope="session")
+def handcue():
+    """`handcue("classify", path)` runs the real command to its end."""
+
+    def run(*arguments, program=HANDCUE, env=None, cwd=None):
+        command = [*program, *map(str, arguments)]
+        environment = {**os.environ, **(env or {})}
+        result = subprocess.run(
+            command, capture_output=True, text=True, env=environment, cwd=cwd, timeout=120
+        )
+        assert "Traceback" not in result.stderr, result.stderr
+        return result
+
+    return run
+
+
 @dataclass
 class Service:
     process: subprocess.Popen
@@ -61,6 +106,7 @@ class Service:
             self.process.wait(10)
         finally:
             self.process.kill()
+        assert "Traceback" not in self.log.read_text(), self.log.read_text()
 
 
 def start_service(folder, *arguments, command="serve", program=HANDCUE, env=None):
@@ -83,17 +129,15 @@ def start_service(folder, *arguments, command="serve", program=HANDCUE, env=None
 
 
 @pytest.fixture
-def serve(tmp_path_factory):
+def serve(request, tmp_path_factory):
     """`serve("--source", path)` starts a real `handcue serve` on a free loopback port."""
-    services = []
 
     def start(*arguments, **options):
-        services.append(start_service(tmp_path_factory.mktemp("service"), *arguments, **options))
-        return services[-1]
+        service = start_service(tmp_path_factory.mktemp("service"), *arguments, **options)
+        request.addfinalizer(service.stop)
+        return service
 
-    yield start
-    for service in services:
-        service.stop()
+    return start
 
 
 @pytest.fixture(scope="session")
@@ -102,4 +146,3 @@ def service(tmp_path_factory):
     service = start_service(tmp_path_factory.mktemp("service"), "--source", "none")
     yield service
     service.stop()
-    assert "Traceback" not in service.log.read_text()

@@ -13,7 +13,7 @@ const HEADLINES = {
 };
 
 const $ = (selector) => document.querySelector(selector);
-const stage = new Stage($("canvas"));
+const stage = new Stage($("canvas"), (hands) => ($("#hint").hidden = hands > 0));
 
 function showStatus({ source, state, message }) {
   $("#connection").dataset.state = state;
@@ -32,18 +32,10 @@ const handlers = {
   },
   status: showStatus,
   hand: (message) => stage.show(message),
-  leave: (message) => stage.remove(message),
   gesture: announce,
 };
 
-subscribe("v1/events?types=status,hand,leave,gesture", {
-  onMessage(message) {
-    handlers[message.type]?.(message);
-    $("#hint").hidden = !stage.empty;
-  },
-  onLost() {
-    stage.clear();
-    showStatus(OFFLINE);
-    $("#hint").hidden = false;
-  },
+subscribe("v1/events?types=status,hand,gesture", {
+  onMessage: (message) => handlers[message.type]?.(message),
+  onLost: () => showStatus(OFFLINE),
 });

@@ -7,43 +7,42 @@ const COLOURS = { right: "#5eead4", left: "#c4b5fd" };
 // In focal lengths: about what a camera sees.
 const VIEW = { width: 1.3, height: 0.95 };
 const TRAIL_S = 0.6;
+// A hand that is seen only for a moment gets no `leave`, so silence is what removes a hand.
+const STALE_MS = 500;
 
 /** Draws `hand` messages on a canvas. The performer's axes make it a mirror. */
 export class Stage {
   #canvas;
   #pen;
+  #onChange;
   #hands = new Map();
+  #pending = 0;
 
-  constructor(canvas) {
+  /** `onChange` is told how many hands are in view. */
+  constructor(canvas, onChange) {
     this.#canvas = canvas;
     this.#pen = canvas.getContext("2d");
+    this.#onChange = onChange;
     new ResizeObserver(() => this.#redraw()).observe(canvas);
-  }
-
-  get empty() {
-    return this.#hands.size === 0;
   }
 
   show({ source, track, hand, joints, t }) {
     const key = `${source}/${track}`;
-    const trail = (this.#hands.get(key)?.trail ?? []).filter((point) => t - point.t < TRAIL_S);
-    this.#hands.set(key, { hand, joints, trail: [...trail, { t, joint: joints[INDEX_TIP] }] });
+    const before = this.#hands.get(key);
+    clearTimeout(before?.expiry);
+    const trail = (before?.trail ?? []).filter((point) => t - point.t < TRAIL_S);
+    trail.push({ t, joint: joints[INDEX_TIP] });
+    this.#hands.set(key, { hand, joints, trail, expiry: setTimeout(() => this.#remove(key), STALE_MS) });
     this.#redraw();
   }
 
-  remove({ source, track }) {
-    this.#hands.delete(`${source}/${track}`);
+  #remove(key) {
+    this.#hands.delete(key);
     this.#redraw();
   }
-
-  clear() {
-    this.#hands.clear();
-    this.#redraw();
-  }
-
-  #pending = 0;
 
   #redraw() {
+    this.#onChange(this.#hands.size);
     cancelAnimationFrame(this.#pending);
     this.#pending = requestAnimationFrame(() => {
       const width = (this.#canvas.width = this.#canvas.clientWidth * devicePixelRatio);

@@ -13,6 +13,7 @@ from handcue.server.step import Step
 
 # Several minutes of busy gesturing.
 QUEUE_LENGTH = 1024
+WAITING_HANDS = 256
 
 
 class Subscription:
@@ -33,6 +34,8 @@ class Subscription:
             return
         if isinstance(message, HandMessage):
             self._hands[message.source, message.track] = text
+            if len(self._hands) > WAITING_HANDS:
+                self._take_hand()
         else:
             self._dropped += len(self._events) == QUEUE_LENGTH
             self._events.append(text)
@@ -45,7 +48,11 @@ class Subscription:
         if self._dropped:
             dropped, self._dropped = self._dropped, 0
             return ErrorMessage(message=f"{dropped} events were dropped: read them faster").model_dump_json()
-        return self._events.popleft() if self._events else self._hands.pop(next(iter(self._hands)))
+        return self._events.popleft() if self._events else self._take_hand()
+
+    def _take_hand(self) -> str:
+        """The one that has waited longest."""
+        return self._hands.pop(next(iter(self._hands)))
 
 
 class Hub:
