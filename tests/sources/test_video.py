@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from handcue.errors import InputError
+from handcue.errors import InputError, LimitError
 from handcue.hand.axes import View
 from handcue.recognition.bundle import Bundle
 from handcue.recognition.events import Gesture
@@ -64,9 +64,15 @@ def test_a_gif_keeps_each_picture_s_own_duration(tmp_path):
 def test_a_bad_file_is_one_line(tmp_path, capfd, name, content):
     if content is not None:
         (tmp_path / name).write_bytes(content)
-    with pytest.raises(InputError, match=name):
+    with pytest.raises(InputError, match=r"check the path|no pictures"):
         list(read_video(tmp_path / name, CameraSettings()))
     assert capfd.readouterr().err == ""
+
+
+def test_a_huge_picture_is_refused(tmp_path):
+    cv2.imwrite(str(tmp_path / "wide.gif"), np.zeros((2, 5000, 3), np.uint8))
+    with pytest.raises(LimitError, match="scale it down"):
+        list(read_video(tmp_path / "wide.gif", CameraSettings()))
 
 
 def test_a_program_prints_no_noise_even_if_it_stops_reading_halfway(data):

@@ -15,8 +15,7 @@ from handcue.tracking.tracker import HandTracker
 LENS = Pinhole((498.137, 498.228), (317.334, 233.806))
 
 
-@pytest.fixture(scope="module")
-def shots(data):
+def read_shots(data):
     """Colour, depth and fitted joints of real frames."""
     return [
         (
@@ -26,6 +25,16 @@ def shots(data):
         )
         for path in sorted((data / "rgbd/aligned").glob("*_color.jpg"))
     ]
+
+
+@pytest.fixture(scope="module")
+def shots(data):
+    return read_shots(data)
+
+
+def darkened(rgb, brightness):
+    noise = np.random.default_rng(int(rgb.sum())).standard_normal(rgb.shape, np.float32)
+    return (brightness * rgb + noise).clip(0, 255).astype(np.uint8)
 
 
 def track(shots, **settings):
@@ -83,10 +92,7 @@ def test_a_camera_that_looks_up_sees_a_higher_hand(shots, plain):
 
 
 def test_a_very_dark_picture_is_tracked(shots, plain):
-    random = np.random.default_rng(0)
-    dark = [
-        ((0.04 * rgb + random.normal(0, 1, rgb.shape)).clip(0).astype(np.uint8),) for rgb, *_ in shots[:4]
-    ]
+    dark = [(darkened(rgb, 0.04),) for rgb, *_ in shots[:4]]
     for (hand,), expected in zip(track(dark), plain, strict=False):
         assert np.median(np.abs(hand.image - expected.image)) < 0.01
 

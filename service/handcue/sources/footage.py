@@ -21,7 +21,7 @@ def track_footage(path: Path, pictures: Generator[Picture], settings: CameraSett
     with closing(pictures):
         first = next(pictures, None)
         if first is None:
-            raise InputError(f"{path.name} holds no pictures that can be read: record or export it again")
+            raise InputError("the file holds no pictures that can be read: record or export it again")
         timeline = Timeline()
         with closing(HandTracker(settings)) as tracker:
             for picture in chain([first], pictures):

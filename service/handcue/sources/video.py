@@ -7,6 +7,7 @@ from types import ModuleType
 
 from handcue.hand.frame import Frame
 from handcue.libraries import library
+from handcue.limits import MAX_IMAGE_SIDE_PX, check_limit
 from handcue.sources.footage import track_footage
 from handcue.sources.live import CameraSettings
 from handcue.tracking.picture import Picture
@@ -30,6 +31,8 @@ def _pictures(path: Path) -> Generator[Picture]:
     # An absolute path cannot be mistaken for a URL.
     capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
     try:
+        side_px = max(capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+        check_limit(int(side_px), MAX_IMAGE_SIDE_PX, "pixels a side in a video", "scale it down")
         while (bgr := capture.read()[1]) is not None:
             yield Picture(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
     finally:

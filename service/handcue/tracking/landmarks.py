@@ -20,8 +20,6 @@ from handcue.tracking.weights import read_models
 MAX_HANDS = 2
 # MediaPipe's default. At 0.3 it finds few more blurred hands, and invents second ones.
 _MIN_CONFIDENCE = 0.5
-# MediaPipe names the true hand in an unmirrored picture, and it is shown a mirrored one.
-_SIDES: dict[str, Side] = {"Left": "right", "Right": "left"}
 _stderr_lock = threading.Lock()
 
 
@@ -43,6 +41,7 @@ class Landmarker:
                 archive.writestr(name, model)
         self._task = task.getvalue()
         self._count = 0
+        self._flipped, self._expects_a_hand = False, True
         blank = np.zeros((32, 32, 3), np.uint8)
         with _native_logs_hidden():
             # MediaPipe logs as it starts, and once more at the process's first hand. With no
@@ -53,15 +52,31 @@ class Landmarker:
             self._detect(self._landmarker, blank)
 
     def find(self, rgb: Rgb) -> list[Sighting]:
-        """The hands in an upright picture, seen as in a mirror."""
-        result = self._detect(self._landmarker, rgb)
-        return [
-            Sighting(np.array([(point.x, point.y, point.z) for point in points]), _SIDES[side.category_name])
-            for points, (side, *_) in zip(result.hand_landmarks, result.handedness, strict=True)
-        ]
+        """The hands in an upright picture, seen as in a mirror.
+
+        The palm search often misses a hand that it finds in the flipped picture. So while there is none,
+        the two take turns, and both are tried on the first picture and at the moment a hand is lost.
+        """
+        for _ in range(2 if self._expects_a_hand else 1):
+            if sightings := self._look(rgb):
+                break
+            self._flipped = not self._flipped
+        self._expects_a_hand = bool(sightings)
+        return sightings
 
     def close(self) -> None:
         self._landmarker.close()
+
+    def _look(self, rgb: Rgb) -> list[Sighting]:
+        result = self._detect(self._landmarker, library("cv2").flip(rgb, 1) if self._flipped else rgb)
+        return [
+            Sighting(
+                np.array([(1 - point.x if self._flipped else point.x, point.y, point.z) for point in points]),
+                # MediaPipe names the true hand in a picture that is not mirrored.
+                "right" if (side.category_name == "Right") == self._flipped else "left",
+            )
+            for points, (side, *_) in zip(result.hand_landmarks, result.handedness, strict=True)
+        ]
 
     def _create(self, min_confidence: float) -> Any:
         vision = self._mp.tasks.vision

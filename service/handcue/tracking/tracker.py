@@ -22,7 +22,7 @@ _SIZE_GUESS_MARGIN = 1.3
 
 
 class HandTracker:
-    """MediaPipe always sees the picture upright and as in a mirror, so mounting cannot change a result."""
+    """Each picture is first set upright and as in a mirror, so mounting cannot change a result."""
 
     def __init__(self, settings: CameraSettings) -> None:
         self._view, self._zone = settings.view, settings.zone

@@ -51,6 +51,10 @@ def test_bgr_without_depth_gives_the_same_hands_on_the_image_plane(swipe, tmp_pa
         assert np.array_equal(frame.hands[0].image, expected.hands[0].image)
 
 
+def test_a_db3_plays_under_any_name(swipe, tmp_path):
+    assert len(play(record(tmp_path / "a.db3", shots_of(swipe, 2)).rename(tmp_path / "upload"))) == 2
+
+
 def test_depth_alone_is_refused(swipe, tmp_path):
     with pytest.raises(InputError, match="no colour stream"):
         play(record(tmp_path / "depth.db3", shots_of(swipe, 3), streams=["depth"]))
@@ -61,6 +65,6 @@ def test_depth_alone_is_refused(swipe, tmp_path):
 )
 def test_a_damaged_file_is_one_line(tmp_path, capfd, name, content):
     (tmp_path / name).write_bytes(content)
-    with pytest.raises(InputError, match=r"^a\.\w+ is not a playable RealSense file .*again$"):
+    with pytest.raises(InputError, match=r"^the RealSense recording cannot be played .*again$"):
         play(tmp_path / name)
     assert capfd.readouterr().err == ""

@@ -58,6 +58,8 @@ class RealSenseFeed:
     def close(self) -> None:
         with suppress(RuntimeError):  # An unplugged camera cannot be told to stop.
             self._pipeline.stop()
+        # The SDK keeps a device for as long as anything refers to it.
+        del self._reader, self._pipeline, self._handle
 
     def _streams(self, kind: str, formats: list[str]) -> dict[Profile, tuple[Any, Any]]:
         """The sensor and stream for each profile, in the first of the formats that it comes in."""

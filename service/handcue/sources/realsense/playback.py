@@ -1,5 +1,7 @@
 """RealSense recordings: `.bag` and `.db3`."""
 
+import shutil
+import tempfile
 import time
 from collections.abc import Generator, Iterator
 from pathlib import Path
@@ -22,6 +24,17 @@ def read_playback(path: Path, settings: CameraSettings) -> Iterator[Frame]:
 
 
 def _pictures(path: Path) -> Generator[Picture]:
+    with path.open("rb") as file:
+        misnamed = file.read(6) == b"SQLite" and path.suffix != ".db3"
+    if misnamed:
+        # The SDK picks its reader by the name, and an upload has none.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            yield from _play(shutil.copyfile(path, Path(folder, "recording.db3")))
+    else:
+        yield from _play(path)
+
+
+def _play(path: Path) -> Generator[Picture]:
     rs = library("pyrealsense2")
     rs.log_to_console(rs.log_severity.none)
     try:
@@ -33,7 +46,7 @@ def _pictures(path: Path) -> Generator[Picture]:
         playback.set_real_time(False)
         formats = {stream.stream_type(): stream.format().name for stream in resolved.get_streams()}
         if formats.get(rs.stream.color) not in COLOUR_FORMATS:
-            raise InputError(f"{path.name} has no colour stream to find hands in: record colour as RGB8")
+            raise InputError("the recording has no colour stream to find hands in: record colour as RGB8")
         pipeline.start(config)
         try:
             reader, progress_at = FramesetReader(pipeline), time.monotonic()
@@ -45,11 +58,9 @@ def _pictures(path: Path) -> Generator[Picture]:
                     progress_at = time.monotonic()
                 elif ended:
                     return
-            raise InputError(f"{path.name} stops before its end: record it again")
+            raise InputError("the recording stops before its end: record it again")
         finally:
             pipeline.stop()
     except RuntimeError as error:
-        cause = " ".join(str(error).split())
-        raise InputError(
-            f"{path.name} is not a playable RealSense file ({cause}): record it again"
-        ) from error
+        cause = " ".join(str(error).rpartition(": ")[2].split())
+        raise InputError(f"the RealSense recording cannot be played ({cause}): record it again") from error
