@@ -36,7 +36,7 @@ def test_a_live_camera_gives_swipe_left(rig, serve):
 
 def test_a_recording_gives_swipe_left(swipe, serve, tmp_path):
     colours, depths, _ = swipe
-    # The hand rests first, while the subscriber connects.
+    # The hand rests before and after.
     order = [0] * GIF_FPS + list(range(len(colours))) + [-1] * (GIF_FPS // 2)
     shots = [(step / GIF_FPS, colours[i], depths[i]) for step, i in enumerate(order)]
     service = serve("--source", record(tmp_path / "swipe.db3", shots))
