@@ -16,7 +16,10 @@ from handcue.settings import InputOptions, ModelSettings, SpotSettings
 from handcue.sources.files import read_frames
 
 # Typer's own check of a path would stop at the first bad one.
-Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False, show_default=False)]
+Paths = Annotated[
+    list[Path],
+    typer.Argument(metavar="PATH", help="Files or sequence folders.", readable=False, show_default=False),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 
