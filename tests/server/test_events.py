@@ -57,14 +57,13 @@ def test_a_bad_query_is_explained(service, query, named):
     assert error["type"] == "error" and named in error["message"]
 
 
-def test_a_stream_that_vanishes_still_leaves(service, one_swipe):
+def test_a_client_that_sends_and_goes_without_end_loses_nothing(service, two_swipes):
     with connect(f"{service.ws}/v1/events") as events:
         receive(events)
         with connect(f"{service.ws}/v1/stream") as source:
-            for line in lines_of(one_swipe, publish=True)[:20]:
+            for line in lines_of(two_swipes, publish=True):
                 source.send(line)
-            entered = receive(source)
-        assert until(events, type="leave")[-1]["source"] == entered["source"]
+        assert labels(until(events, type="leave")) == ["swipe_left", "swipe_up"]
 
 
 def test_a_real_sequence_at_30_fps_reaches_a_subscriber(service, data):

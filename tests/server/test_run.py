@@ -68,4 +68,4 @@ def test_a_signal_ends_it_though_clients_hang_on(serve, stop):
         upload.sendall(b"POST /v1/spot HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{")
         assert httpx.get(f"{service.http}/readyz").status_code == 200
         service.process.send_signal(stop)
-        service.process.wait(10)
+        assert service.process.wait(10) == 0

@@ -1,10 +1,8 @@
 """/v1/events: what the live source and the published streams see."""
 
-from contextlib import suppress
-
 import anyio
 from fastapi import APIRouter
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.websockets import WebSocket
 
 from handcue.recognition.recognizer import Recognizer, Tuning
 from handcue.server.filters import EventFilter
@@ -36,6 +34,5 @@ async def events(websocket: WebSocket, service: TheService) -> None:
 
 
 async def _forward(subscription: Subscription, websocket: WebSocket) -> None:
-    with suppress(WebSocketDisconnect):
-        while True:
-            await websocket.send_text(await subscription.next())
+    while True:
+        await send(websocket, await subscription.next())

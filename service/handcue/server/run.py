@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
+import signal
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import uvicorn
 
@@ -21,7 +22,9 @@ GRACE_S = 0.3
 
 
 def run_service(settings: ServiceSettings, choice: SourceSettings) -> None:
-    with listen(settings) as sockets, ExitStack() as stack:
+    # uvicorn raises the signal again after it has shut down. Both are the ordinary way to stop.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), listen(settings) as sockets, ExitStack() as stack:
         bundle = settings.load_bundle()
         if source := open_source(choice, settings):
             stack.callback(source.stop)

@@ -9,24 +9,32 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from handcue.errors import HandcueError
 from handcue.server.messages import ErrorMessage, Model
 
+# Starlette and uvicorn raise the second when they have closed the socket themselves.
+_CLIENT_GONE = (WebSocketDisconnect, RuntimeError)
+
 
 @asynccontextmanager
 async def conversation(websocket: WebSocket) -> AsyncIterator[None]:
-    """Accepts the client. A fault that ends the conversation reaches it as an `error`."""
-    with suppress(WebSocketDisconnect):
+    """Accepts the client, and closes afterwards. A fault that ends the conversation is sent as an `error`."""
+    with suppress(*_CLIENT_GONE):
         await websocket.accept()
-        try:
-            yield
-        except HandcueError as error:
-            await send(websocket, ErrorMessage(message=str(error)))
-            await websocket.close(status.WS_1008_POLICY_VIOLATION)
+    code = status.WS_1000_NORMAL_CLOSURE
+    try:
+        yield
+    except HandcueError as error:
+        await send(websocket, ErrorMessage(message=str(error)))
+        code = status.WS_1008_POLICY_VIOLATION
+    with suppress(*_CLIENT_GONE):
+        await websocket.close(code)
 
 
 async def incoming(websocket: WebSocket) -> AsyncIterator[str]:
-    """Text and binary messages alike, until the client has gone."""
+    """Text and binary messages alike, up to the last that the client sent before it went."""
     while (message := await websocket.receive())["type"] == "websocket.receive":
         yield message.get("text") or (message.get("bytes") or b"").decode(errors="replace")
 
 
-async def send(websocket: WebSocket, message: Model) -> None:
-    await websocket.send_text(message.model_dump_json())
+async def send(websocket: WebSocket, message: Model | str) -> None:
+    """Does nothing if the client has gone: it is `incoming` that ends a conversation."""
+    with suppress(*_CLIENT_GONE):
+        await websocket.send_text(message if isinstance(message, str) else message.model_dump_json())

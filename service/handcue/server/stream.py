@@ -57,7 +57,6 @@ class _Stream:
             except InputError as error:
                 await send(self._websocket, ErrorMessage(message=str(error)))
             await send(self._websocket, DoneMessage())
-            await self._websocket.close()
 
     async def _feed_until_end(self) -> bool:
         async for message in incoming(self._websocket):
