@@ -41,7 +41,7 @@ def ask(bundle: Bundle, members: Iterable[Member], window: Window) -> list[Opini
     return opinions
 
 
-def softmax(logits: Floats) -> Floats:
+def softmax(logits: np.typing.NDArray[np.floating]) -> Floats:
     odds = np.exp(logits - logits.max(-1, keepdims=True))
     return np.asarray(odds / odds.sum(-1, keepdims=True), np.float32)
 
@@ -57,16 +57,16 @@ def classify(bundle: Bundle, frames: Iterable[Frame]) -> Classification:
     sightings = main_hand(frames)
     if len(sightings) < MIN_CLIP_FRAMES:
         raise InputError(
-            f"a hand is seen in {len(sightings)} frames: give a clip that shows one in {MIN_CLIP_FRAMES} or more"
+            f"a hand is seen in {len(sightings)} frames: give a clip with at least {MIN_CLIP_FRAMES}"
         )
     side = vote_side(hand for _, hand in sightings)
-    return classify_trace(bundle, trace_of(sightings, side), side)
+    return classify_trace(bundle, trace_of(sightings, side), side, bundle.manifest.members)
 
 
-def classify_trace(bundle: Bundle, trace: Trace, side: Side) -> Classification:
-    opinions = ask(bundle, bundle.manifest.members, cut_window(trace, even_times(*moving_span(trace["image"]))))
+def classify_trace(bundle: Bundle, trace: Trace, side: Side, members: Iterable[Member]) -> Classification:
+    opinions = ask(bundle, members, cut_window(trace, even_times(*moving_span(trace["image"]))))
     weights = [opinion.member.clip_weight for opinion in opinions]
-    evidence = np.average([np.log(opinion.labels + 1e-6) for opinion in opinions], 0, weights)
+    evidence = np.average(np.log(np.stack([opinion.labels for opinion in opinions]) + 1e-6), 0, weights)
     probabilities = softmax(evidence / bundle.manifest.calibration.clip_temperature)
     best = int(probabilities.argmax())
     by_name = {bundle.name(index, side): float(p) for index, p in enumerate(probabilities)}

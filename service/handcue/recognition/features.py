@@ -61,7 +61,9 @@ def _pose_and_step(joints: Joints, now: Any, before: Any) -> tuple[Floats, Float
     spokes = shape[..., _MARKERS, :2]
     spokes = spokes - spokes.mean(-2, keepdims=True)
     old, new = spokes[..., before, :, :], spokes[..., now, :, :]
-    turn = np.arctan2((old[..., 0] * new[..., 1] - old[..., 1] * new[..., 0]).sum(-1), (old * new).sum((-1, -2)))
+    turn = np.arctan2(
+        (old[..., 0] * new[..., 1] - old[..., 1] * new[..., 0]).sum(-1), (old * new).sum((-1, -2))
+    )
     shape = shape[..., now, :, :]
     features = _join(
         _flat(shape[..., 2:, :]),
@@ -75,7 +77,9 @@ def _pose_and_step(joints: Joints, now: Any, before: Any) -> tuple[Floats, Float
     return features, size
 
 
-def tick_features(image: Joints, seen: NDArray[np.bool_], ticks: NDArray[np.intp], age: NDArray[np.intp]) -> Floats:
+def tick_features(
+    image: Joints, seen: NDArray[np.bool_], ticks: NDArray[np.intp], age: NDArray[np.intp]
+) -> Floats:
     """(len(ticks), TICK_FEATURES) for those indices of a run of ticks; `age` counts each one's past."""
     before = ticks - np.minimum(age, 1)
     pose, size = _pose_and_step(image, ticks, before)

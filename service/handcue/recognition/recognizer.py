@@ -42,7 +42,9 @@ class Recognizer:
     @property
     def hands(self) -> list[tuple[int, Side, Hand]]:
         """Track, side and hand, for the hands that counted in the last frame."""
-        return [(track.number, track.side, track.last[1]) for track in self._tracks if track.last[0] == self._t]
+        return [
+            (track.number, track.side, track.last[1]) for track in self._tracks if track.last[0] == self._t
+        ]
 
     def update(self, frame: Frame) -> list[Event]:
         """A clock that stands still or runs backwards starts recognition afresh."""
@@ -57,7 +59,9 @@ class Recognizer:
             events += self._wanted(track.update(frame.t, continued.get(known)))
         for index, hand in enumerate(hands):
             if index not in matched:
-                self._tracks.append(Track(self._bundle, self._tuning.sensitivity, next(self._numbers), frame.t, hand))
+                self._tracks.append(
+                    Track(self._bundle, self._tuning.sensitivity, next(self._numbers), frame.t, hand)
+                )
         while len(self._tracks) > _MAX_TRACKS:
             events += self._drop(min(self._tracks, key=lambda track: track.last[0]))
         return events

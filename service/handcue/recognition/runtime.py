@@ -4,7 +4,7 @@ import contextlib
 import io
 import os
 from functools import cache
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from handcue.errors import HandcueError
 
@@ -13,7 +13,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, at import.
 import onnxruntime as ort
 
 Device = Literal["auto", "cuda", "cpu"]
-Session = ort.InferenceSession
+Session: TypeAlias = ort.InferenceSession
 
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 _ONLY_FATAL = 4

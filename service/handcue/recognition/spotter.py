@@ -12,14 +12,15 @@ from handcue.recognition.ensemble import softmax
 from handcue.recognition.features import LAGS, tick_features
 
 MIN_SPAN_S, MAX_SPAN_S = 0.15, 6.0
-# The network spreads one firing over neighbouring ticks when it is unsure of the moment.
-_SPREAD_TICKS = 4
+# The network holds a true firing for four ticks. A shorter one is a doubt.
+_SMOOTHING_TICKS = 3
+_REARM = 0.15
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
     scores: Floats
-    """(labels,) the chance that each has fired within the last few ticks."""
+    """(labels,) the chance that each has just been completed."""
     start: float
     end: float
     t: float
@@ -34,20 +35,30 @@ class Spotter:
         self._state = np.zeros(self._session.get_inputs()[1].shape, np.float32)
         self._image: Joints = np.empty((0, JOINT_COUNT, 3), np.float32)
         self._seen = np.empty(0, np.bool_)
-        self._recent: deque[Floats] = deque(maxlen=_SPREAD_TICKS)
+        self._recent: deque[Floats] = deque(maxlen=_SMOOTHING_TICKS)
+        self._spent = np.zeros(len(bundle.labels), np.bool_)
 
     def update(self, times: Seconds, image: Joints, seen: np.typing.NDArray[np.bool_]) -> Iterator[Candidate]:
-        """Take the next ticks. A candidate is offered again on each tick that adds to its score."""
+        """Take the next ticks. A candidate is offered again on each tick until it is spent."""
         self._image = np.concatenate([self._image[-LAGS[-1] :], image])
         self._seen = np.concatenate([self._seen[-LAGS[-1] :], seen])
         ticks = np.arange(len(self._seen) - len(seen), len(self._seen))
-        for t, features in zip(times.tolist(), tick_features(self._image, self._seen, ticks, ticks), strict=True):
-            logits, ago_s, self._state = self._session.run(None, {"features": features[None], "state": self._state})
-            firing = softmax(logits[0])[:-1]
-            self._recent.append(firing)
-            if firing.max() < self._threshold / _SPREAD_TICKS:
-                continue
-            scores = 1 - np.prod(1 - np.array(self._recent), 0)
+        for t, features in zip(
+            times.tolist(), tick_features(self._image, self._seen, ticks, ticks), strict=True
+        ):
+            logits, ago_s, self._state = self._session.run(
+                None, {"features": features[None], "state": self._state}
+            )
+            self._recent.append(softmax(logits[0])[:-1])
+            scores = np.sum(self._recent, 0) / _SMOOTHING_TICKS
+            self._spent &= scores > _REARM
+            scores[self._spent] = 0
             if scores.max() >= self._threshold:
                 end = t - max(float(ago_s[0, 1]), 0.0)
-                yield Candidate(scores, float(np.clip(t - ago_s[0, 0], end - MAX_SPAN_S, end - MIN_SPAN_S)), end, t)
+                yield Candidate(
+                    scores, float(np.clip(t - ago_s[0, 0], end - MAX_SPAN_S, end - MIN_SPAN_S)), end, t
+                )
+
+    def spend(self, scores: Floats) -> None:
+        """An event was sent for these scores: their labels rest until the firing has died down."""
+        self._spent |= scores > _REARM

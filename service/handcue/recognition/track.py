@@ -22,7 +22,7 @@ VOTE_S = 0.4
 _MIN_SIGHTINGS = 3
 _HISTORY_S = MAX_SPAN_S + 1.5
 _MAX_SIGHTINGS = 2000
-# No two gestures are completed this close together; it also outlasts the spread of one firing.
+# No two gestures are completed this close together.
 _REFRACTORY_S = 0.42
 
 
@@ -76,7 +76,9 @@ class Track:
         recent = list(islice(reversed(self._sightings), self._unread + 1))[::-1]
         self._unread = 1
         image = np.stack([hand.image for _, hand in recent])
-        series = Series(np.array([then for then, _ in recent]), reflect(image) if self._side == "left" else image)
+        series = Series(
+            np.array([then for then, _ in recent]), reflect(image) if self._side == "left" else image
+        )
         for candidate in self._spotter.update(times, *series.causal(times)):
             events += self._decide(candidate, self._side, t)
         return events
@@ -88,7 +90,12 @@ class Track:
         if verdict is None:
             return []
         self._fired = candidate.t
+        self._spotter.spend(candidate.scores)
         end = self._entered + min(max(candidate.end, 0.0), self._sightings[-1][0])
         start = min(self._entered + max(candidate.start, 0.0), end)
         label = self._bundle.name(verdict.label, side)
-        return [Gesture(self.number, side, label, verdict.fingers, verdict.confidence, min(start, t), min(end, t), t)]
+        return [
+            Gesture(
+                self.number, side, label, verdict.fingers, verdict.confidence, min(start, t), min(end, t), t
+            )
+        ]

@@ -17,7 +17,7 @@ from handcue.server.step import Step
 from handcue.server.stream_session import StreamSession
 from handcue.settings import TuningOptions
 from handcue.sources.live import CameraSettings
-from handcue.sources.recording import _is_end
+from handcue.sources.recording import is_end
 
 router = APIRouter()
 
@@ -60,7 +60,7 @@ class _Stream:
 
     async def _feed_until_end(self) -> bool:
         async for message in incoming(self._websocket):
-            if _is_end(message):
+            if is_end(message):
                 return True
             try:
                 await self._reply(self._report(await to_thread.run_sync(self._session.feed, message)))

@@ -46,7 +46,7 @@ def read_recording(path: Path, decoder: Decoder | None = None) -> Iterator[Frame
         characters = 0
         for number, line in lines:
             with _at_line(number):
-                if _is_end(line):
+                if is_end(line):
                     break
                 message = parse(FrameMessage, line)
                 if decoder.admit(message):
@@ -67,7 +67,7 @@ def _header(lines: Iterator[tuple[int, str]]) -> Header:
     raise InputError("the recording is empty: give a header, then a frame a line")
 
 
-def _is_end(line: str) -> bool:
+def is_end(line: str) -> bool:
     """A stream saved as it was sent closes with this."""
     return len(line) < 40 and "".join(line.split()) == '{"type":"end"}'
 

@@ -1,6 +1,6 @@
 """The 14 gestures in the many ways that people make them, with wind-ups, returns and repeats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -9,7 +9,20 @@ import numpy as np
 from handcue.hand.skeleton import TIPS
 from handcue.recognition.events import Fingers
 from handcue.synthetic import postures
-from handcue.synthetic.kinematics import CURL, KNUCKLE, PITCH, PLACE, ROLL, TWIST, YAW, Pose, X, Y, Z, joints_of
+from handcue.synthetic.kinematics import (
+    CURL,
+    KNUCKLE,
+    PITCH,
+    PLACE,
+    ROLL,
+    TWIST,
+    YAW,
+    Pose,
+    X,
+    Y,
+    Z,
+    joints_of,
+)
 from handcue.synthetic.performer import Performer, Stroke
 from handcue.synthetic.postures import pose_of
 
@@ -59,7 +72,9 @@ def _there_and_back(
 
 def _swipe(p: Performer, label: str, axis: int, sign: int) -> None:
     fingering, fingers = _fingering(p)
-    style = p.pick("arm", "arm", "arm", "wrist", "wrist", "wrist", "fingers", "wiper" if axis == X else "wrist")
+    style = p.pick(
+        "arm", "arm", "arm", "wrist", "wrist", "wrist", "fingers", "wiper" if axis == X else "wrist"
+    )
     travel = p.between(0.09, 0.38 if axis == X else 0.26) if style == "arm" else p.between(0, 0.09)
     change = pose_of({axis: sign * travel, Z: p.between(-0.2, 0.2) * travel})
     change[Y if axis == X else X] = p.between(-0.25, 0.25) * travel
@@ -92,7 +107,10 @@ def _swipe(p: Performer, label: str, axis: int, sign: int) -> None:
     else:
         change[turn] *= 1.8 if style == "fingers" else 1
         centred = change * p.between(0, 0.6)
-    seconds = p.between(0.16, 0.42) + p.between(0, 1.6) * travel
+    seconds = p.between(0.14, 0.42) + p.between(0, 1.6) * travel
+    # Someone who doubts the camera swipes slowly, but far.
+    if style == "arm" and travel > 0.17 and p.chance(0.3):
+        seconds = travel / p.between(0.11, 0.25)
     _there_and_back(p, label, fingers, fingering + attitude - centred, change, seconds)
 
 
@@ -111,7 +129,9 @@ def _grab(p: Performer, label: str) -> None:
     change = postures.fist(p) - start + pose_of({PITCH: p.between(-15, 20), Y: p.between(-0.02, 0.02)})
     change[Z] = p.pick(0, 0, 1) * p.between(0.03, 0.15)
     attitude = p.pick(postures.upright, postures.any_attitude)(p)
-    _there_and_back(p, label, "whole", start + attitude, change, p.between(0.15, 0.6), longest_hold_s=3.0)
+    _there_and_back(
+        p, label, "whole", start + attitude, change, p.pick(1, 1, 1, 1.8) * p.between(0.15, 0.6), 3.0
+    )
 
 
 def _pinch_or_expand(p: Performer, label: str) -> None:
@@ -133,15 +153,24 @@ def _rotate(p: Performer, label: str, sign: int) -> None:
     if fingers == "one":
         fingering = postures.only(1, postures.claw(p), postures.fist(p))
     angle = sign * p.between(55, 120)
-    start = fingering + pose_of({PITCH: p.between(15, 90), ROLL: p.between(0, 35) - angle * p.between(0.1, 0.7)})
+    start = fingering + pose_of(
+        {PITCH: p.between(15, 100), ROLL: p.between(0, 35) - angle * p.between(0.1, 0.7)}
+    )
     change = pose_of({ROLL: angle})
     # The fingertips stay about the knob, which is what tells a turn from a wipe.
     before, after = joints_of(np.stack([start, start + change]), p.build)[:, TIPS].mean(1)
-    change[PLACE] = (before - after) * p.between(0.35, 1)
-    _there_and_back(p, label, fingers, start, change, p.between(0.3, 0.9))
+    change[PLACE] = (before - after) * p.between(0.25, 1)
+    if p.chance(0.4):
+        # About the forearm, wherever it points: a light bulb is turned with the hand upright.
+        change = pose_of({TWIST: -angle * p.between(1.1, 1.6)})
+        start = fingering + pose_of(
+            {PITCH: p.between(0, 90), ROLL: p.between(-10, 25), TWIST: p.between(-20, 40)}
+        )
+        start[TWIST] -= change[TWIST] * (p.between(0.3, 0.9) if sign > 0 else p.between(0, 0.2))
+    _there_and_back(p, label, fingers, start, change, p.pick(1, 1, 1, 2) * p.between(0.3, 0.9))
 
 
-def _draw(p: Performer, label: str, *outlines: list[tuple[float, float]]) -> None:
+def _draw(p: Performer, label: str, *outlines: Sequence[tuple[float, float]]) -> None:
     fingering, fingers = _fingering(p)
     size = p.between(0.045, 0.15)
     corners = np.array(p.pick(*outlines)) * (p.pick(1, -1) * p.between(0.7, 1.2), 1) * size
@@ -151,7 +180,7 @@ def _draw(p: Performer, label: str, *outlines: list[tuple[float, float]]) -> Non
     attitude = postures.forward(p) if from_wrist else postures.any_attitude(p)
     p.settle(p.at_home() + fingering + attitude + poses[0])
     p.wait(p.between(0.15, 1.0))
-    began, pace = p.t, p.between(0.22, 0.7)
+    began, pace = p.t, p.between(0.22, 0.8)
     for before, after in pairwise(poses):
         p.wait(p.between(-0.25, 0.15) * pace if before is not poses[0] else 0)
         p.move(after - before, pace * p.between(0.8, 1.2))

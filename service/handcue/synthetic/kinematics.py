@@ -37,7 +37,7 @@ class Build:
     fingers: float = 1.0
 
 
-def rotation(axis: int, degrees: NDArray[np.float64] | float) -> NDArray[np.float64]:
+def rotation(axis: int, degrees: NDArray[np.floating] | float) -> NDArray[np.float64]:
     """(..., 3, 3) for row vectors, anticlockwise about an axis that points at the viewer."""
     radians = np.radians(degrees)
     first, second = (axis + 1) % 3, (axis + 2) % 3
@@ -60,7 +60,9 @@ def joints_of(poses: Pose, build: Build) -> Joints:
     spread, tuck, pinch = (poses[:, index, None, None] for index in (SPREAD, THUMB_TUCK, THUMB_PINCH))
     thumb = _THUMB_CLOSED + spread * (_THUMB_OPEN - _THUMB_CLOSED)
     thumb += tuck * (_THUMB_TUCKED - thumb)
-    thumb += pinch * (fingers[:, 0, 3:] - (0, 0.08, 0) - thumb[:, 3:]) * np.array([0.05, 0.3, 0.65, 1])[:, None]
+    thumb += (
+        pinch * (fingers[:, 0, 3:] - (0, 0.08, 0) - thumb[:, 3:]) * np.array([0.05, 0.3, 0.65, 1])[:, None]
+    )
 
     local = np.concatenate([np.zeros((len(poses), 1, 3)), thumb, fingers.reshape(-1, 16, 3)], 1)
     turned = (

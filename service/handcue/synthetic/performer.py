@@ -65,7 +65,9 @@ class Performer:
         before, after = joints_of(np.stack([self.pose, pose]), self.build)
         palms = float(norm(after - before)[TIPS].max()) / self.build.palm_m
         fingering = np.abs(pose - self.pose)[FINGERING].max() / 90
-        self.move(pose - self.pose, self.between(0.4, 0.8) + self.between(0.65, 1.1) * max(palms, 2 * fingering))
+        self.move(
+            pose - self.pose, self.between(0.4, 0.8) + self.between(0.7, 1.2) * max(palms, 2 * fingering)
+        )
 
     def at_home(self) -> Pose:
         pose = np.zeros(POSE_SIZE)

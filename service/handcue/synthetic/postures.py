@@ -64,7 +64,9 @@ def only(count: int, pose: Pose, rest: Pose) -> Pose:
 
 
 def pointing(p: Performer, count: int = 1) -> Pose:
-    return only(count, open_hand(p), fist(p)) + pose_of({THUMB_TUCK: p.pick(1.0, 1.0, 0.1) * p.between(0.6, 1)})
+    return only(count, open_hand(p), fist(p)) + pose_of(
+        {THUMB_TUCK: p.pick(1.0, 1.0, 0.1) * p.between(0.6, 1)}
+    )
 
 
 def upright(p: Performer) -> Pose:

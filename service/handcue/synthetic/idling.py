@@ -1,0 +1,121 @@
+"""What a hand does when it makes no gesture."""
+
+from handcue.synthetic import postures
+from handcue.synthetic.kinematics import (
+    CURL,
+    KNUCKLE,
+    PITCH,
+    ROLL,
+    THUMB_TUCK,
+    TWIST,
+    YAW,
+    Pose,
+    X,
+    Y,
+    Z,
+)
+from handcue.synthetic.performer import Performer
+from handcue.synthetic.postures import pose_of
+
+
+def idle(p: Performer) -> None:
+    p.pick(_rest, _fidget, _fidget, _wander, _show_fingers, _show_fingers, _stand, _stand)(p)
+
+
+def _idle_pose(p: Performer) -> Pose:
+    fingering = p.pick(
+        postures.open_hand, postures.open_hand, postures.relaxed, postures.relaxed, postures.pointing
+    )
+    return p.at_home() + fingering(p) + postures.any_attitude(p)
+
+
+def _outside(p: Performer, sideways: float) -> Pose:
+    """The way to where the arm rests: mostly below the picture."""
+    return pose_of({
+        X: p.between(-0.1, 0.25) + sideways, Y: -p.between(0.18, 0.4), Z: p.between(-0.05, 0.15),
+        PITCH: p.between(0, 60), ROLL: p.between(-20, 30),
+    })  # fmt: skip
+
+
+def enter(p: Performer) -> None:
+    """The tracker finds the hand when it is already on its way."""
+    target, away = _idle_pose(p), _outside(p, p.pick(0, 0, 0, 0.2))
+    start = target + away
+    if p.chance(0.4):
+        start[KNUCKLE] += p.between(0, 30)
+        start[CURL] += p.between(0, 35)
+    p.settle(start)
+    seconds = p.between(0.45, 1.2)
+    p.wait(-seconds * p.between(0.3, 0.65))
+    p.move(target - start, seconds)
+    p.wait(p.between(0, 0.6))
+
+
+def leave(p: Performer) -> None:
+    change = _outside(p, p.pick(0, 0, 0, 0.15))
+    change[KNUCKLE], change[CURL] = p.between(0, 25), p.between(0, 25)
+    seconds = p.between(0.45, 1.2)
+    p.move(change, seconds)
+    p.wait(-seconds * p.between(0.25, 0.6))
+
+
+def _rest(p: Performer) -> None:
+    p.settle(p.at_home() + postures.fist(p) + postures.any_attitude(p) if p.chance(0.15) else _idle_pose(p))
+    p.wait(p.between(1, 8))
+
+
+def _fidget(p: Performer) -> None:
+    """Quick motions that are too small to be gestures."""
+    p.settle(base := _idle_pose(p))
+    for _ in range(p.pick(3, 5, 8)):
+        offset = pose_of({axis: p.between(-0.011, 0.011) for axis in (X, Y, Z)})
+        offset[[ROLL, YAW, PITCH, TWIST]] = [p.between(-5, 5) for _ in range(4)]
+        if p.chance(0.5):
+            finger = p.pick(0, 1, 2, 3)
+            offset[KNUCKLE[finger]], offset[CURL[finger]] = p.between(0, 25), p.between(0, 25)
+        p.move(base + offset - p.pose, p.between(0.2, 0.7))
+        p.wait(p.between(0, 0.7))
+
+
+def _wander(p: Performer) -> None:
+    """Large motions that are too slow to be gestures."""
+    for _ in range(3):
+        p.settle(_idle_pose(p) + pose_of({axis: p.between(-0.06, 0.06) for axis in (X, Y, Z)}))
+        p.wait(p.between(0, 0.8))
+
+
+def _show_fingers(p: Performer) -> None:
+    """Putting up a finger or three, from a fist or an open hand, is neither an expand nor a grab."""
+    place = p.at_home() + p.pick(postures.upright, postures.any_attitude)(p)
+    before = place + p.pick(postures.fist, postures.fist, postures.relaxed, postures.open_hand)(p)
+    shown = place + postures.pointing(p, p.pick(1, 1, 3)) + pose_of({PITCH: p.between(-20, 10)})
+    shown[THUMB_TUCK] = p.between(0.7, 1)
+    p.settle(before)
+    p.wait(p.between(0.1, 1))
+    p.move(shown - before, p.between(0.15, 0.5))
+    p.wait(p.between(0.8, 3))
+    p.move(place + p.pick(postures.relaxed, postures.open_hand)(p) - shown, p.between(0.25, 0.7))
+    p.wait(p.between(0.5, 1.2))
+
+
+def _stand(p: Performer) -> None:
+    """A standing person's arm hangs in view, swings, and goes up to be ready or to touch the head."""
+    place = pose_of({X: p.between(0, 0.15), Y: -p.between(0.3, 0.5), Z: p.between(0.1, 0.3)})
+    limp = pose_of({PITCH: p.between(145, 185), TWIST: p.between(0, 110), ROLL: p.between(-15, 15)})
+    hanging = p.at_home() + place + limp + postures.relaxed(p)
+    if p.has_begun:
+        p.move(hanging - p.pose, p.between(0.7, 1.4))
+    else:
+        p.settle(hanging)
+    for _ in range(p.pick(1, 2, 4)):
+        swing = pose_of({X: p.between(-0.12, 0.12), Y: p.between(-0.03, 0.03), Z: p.between(-0.1, 0.1)})
+        p.move(hanging + swing - p.pose, p.between(0.4, 1.0))
+    if touches := p.chance(0.5):
+        head = pose_of(
+            {Y: p.between(0, 0.3), Z: p.between(0.1, 0.3), ROLL: p.between(10, 80), TWIST: p.between(70, 180)}
+        )
+        p.move(p.at_home() + head + postures.relaxed(p) - p.pose, p.between(0.5, 1.3))
+        for _ in range(p.pick(0, 2, 4)):
+            p.move(pose_of({X: p.between(-0.06, 0.06), Y: p.between(-0.06, 0.06)}), p.between(0.25, 0.7))
+    p.move((hanging if touches else _idle_pose(p)) - p.pose, p.between(0.6, 1.3))
+    p.wait(p.between(0.3, 1.2))

@@ -1,0 +1,1 @@
+"""Turning takes into augmented batches."""

@@ -1,0 +1,92 @@
+"""Replaying a lesson with other timing: at another speed, with pauses, returns and repeats."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from handcue_training.datasets.lessons import AFTERMATH_S, Lesson, Mark
+
+_CHUNK_S = (5.0, 11.0)
+
+
+@dataclass
+class Episode:
+    """A map from its own time to the lesson's, and the lesson's marks on its own time."""
+
+    lesson: Lesson
+    source: list[float]
+    own: list[float] = field(default_factory=lambda: [0.0])
+    marks: list[Mark] = field(default_factory=list)
+    unknown: list[tuple[float, float]] = field(default_factory=list)
+    leaves: bool = False
+    """Whether the hand is gone after it, as against the episode being cut off."""
+
+    def hold(self, seconds: float) -> None:
+        self.source.append(self.source[-1])
+        self.own.append(self.own[-1] + seconds)
+
+    def play(self, until: float, speed: float) -> None:
+        """Going backwards is a return stroke, which is no gesture."""
+        origin, now = self.source[-1], self.own[-1]
+
+        def when(t: float) -> float:
+            return now + (t - origin) / speed
+
+        if until > origin:
+            for mark in self.lesson.marks:
+                if origin < (mark.start + mark.end) / 2 and mark.end <= until + 0.15:
+                    self.marks.append(
+                        replace(mark, start=when(max(mark.start, origin)), end=when(min(mark.end, until)))
+                    )
+                elif mark.start < until and mark.end > origin:
+                    self.unknown.append((when(mark.start), when(mark.end) + 0.5))
+            self.unknown += [(when(a), when(b)) for a, b in self.lesson.unknown if a < until and b > origin]
+        self.source.append(until)
+        self.own.append(now + abs(until - origin) / speed)
+
+
+def plan_episode(lesson: Lesson, rng: Generator) -> Episode:
+    first, last = lesson.span
+    if lesson.take.kind == "synthetic":
+        episode = Episode(lesson, [first], leaves=True)
+        episode.play(last, rng.uniform(0.9, 1.15))
+        return episode
+    speed = float(np.exp(rng.uniform(-0.3, 0.6 if lesson.take.kind == "sequence" else 0.3)))
+    return _chunk(lesson, speed, rng) if last - first > _CHUNK_S[1] else _clip(lesson, speed, rng)
+
+
+def _chunk(lesson: Lesson, speed: float, rng: Generator) -> Episode:
+    first, last = lesson.span
+    length = rng.uniform(*_CHUNK_S)
+    start = rng.uniform(first - 2, last - length + 2)
+    if lesson.marks and rng.random() < 0.5:
+        start = lesson.marks[rng.integers(len(lesson.marks))].start - rng.uniform(0.3, length - 3)
+    # A return stroke without the gesture before it would look like a gesture itself.
+    for mark in lesson.marks:
+        if mark.start - 0.3 < start < mark.end + 0.7 * AFTERMATH_S:
+            start = mark.start - rng.uniform(0.3, 0.9)
+            break
+    episode = Episode(lesson, [max(start, first)], leaves=start + length >= last)
+    episode.play(min(max(start, first) + length, last), speed)
+    return episode
+
+
+def _clip(lesson: Lesson, speed: float, rng: Generator) -> Episode:
+    first, last = lesson.span
+    episode = Episode(lesson, [first], leaves=True)
+    # Recorded clips start with the hand on its way in, and a pause there would make a swipe of it.
+    if rng.random() < (0.65 if lesson.take.kind == "sequence" else 0.1):
+        episode.hold(rng.uniform(0.1, 2.0))
+    mark = lesson.marks[0] if len(lesson.marks) == 1 else None
+    if mark and mark.exact and rng.random() < 0.35:
+        for again in reversed(range(rng.choice([1, 1, 2, 3]))):
+            episode.play(min(mark.end + 0.05, last), speed)
+            episode.hold(rng.uniform(0, 0.5 if again else 1.2))
+            episode.play(max(mark.start - 0.05, first), speed * rng.uniform(0.45, 0.8 if again else 1.1))
+            episode.hold(rng.uniform(0.2, 1.2))
+        return episode
+    episode.play(last, speed)
+    if rng.random() < 0.7:
+        episode.hold(rng.uniform(0.5, 1.6))
+    return episode

@@ -1,0 +1,125 @@
+"""Batches for the spotter: episodes laid end to end, with when it must fire and when it must not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from handcue.hand.axes import reflect
+from handcue.hand.skeleton import Floats, Joints, Seconds
+from handcue.hand.trace import Series
+from handcue.recognition.features import TICK_HZ, tick_features
+from handcue.recognition.identity import LOST_S
+from handcue.recognition.manifest import Label
+from handcue_training.batches.augmentation import vary_joints
+from handcue_training.batches.episodes import Episode, plan_episode
+from handcue_training.batches.sampling import Lottery
+from handcue_training.batches.windows import WRONG_SIDE, mirror_indices
+from handcue_training.datasets.lessons import Mark
+from handcue_training.labels import OPEN_ENDED
+from handcue_training.recipe import SpotterSpec
+
+HOLD_TICKS, EDGE_TICKS = 4, 2
+"""A firing is held for this long, and may fade in and out over this many ticks."""
+# How long the spotter may wait after a stroke, to see that it is not the start of a cross or a shake.
+# The slower the stroke, the longer the next one would take to show.
+_WAIT_S = (0.55, 1.2)
+# Left to itself it fires in mid-stroke, on too little evidence, and never learns to wait.
+_EARLIEST_S, _DUE_S = 0.05, 0.2
+_SYNTHETIC_AMPLITUDE = (0.85, 1.15)
+
+
+@dataclass(frozen=True, slots=True)
+class Firing:
+    """The spotter must fire once, with this label, on the ticks from `first` up to `stop`."""
+
+    label: int
+    first: int
+    stop: int
+    start: float
+    """Of the gesture, in ticks, like `end`."""
+    end: float
+    due: float
+    """The tick after which a firing counts as late."""
+
+
+@dataclass(frozen=True)
+class StreamBatch:
+    features: Floats
+    age: NDArray[np.intp]
+    """For each tick, the number of ticks before it in its episode."""
+    silent: NDArray[np.bool_]
+    """The ticks on which it must not fire."""
+    firings: list[Firing]
+
+
+def stream_batch(lottery: Lottery, spec: SpotterSpec, labels: Sequence[Label], rng: Generator) -> StreamBatch:
+    images, seens, silents, firings, total = [], [], [], [], 0
+    while total < spec.batch:
+        episode = plan_episode(lottery.draw(rng), rng)
+        ticks = np.arange(0, episode.own[-1] + (LOST_S if episode.leaves else 0), 1 / TICK_HZ)
+        image, seen = _film(episode, spec, rng).causal(ticks)
+        classes = np.arange(len(labels))
+        if rng.random() < WRONG_SIDE:
+            image, classes = reflect(image), mirror_indices(labels)
+        silent = np.ones(len(ticks), np.bool_)
+        for start, end in episode.unknown:
+            silent &= (ticks < start) | (ticks > end)
+        windows = np.ceil([_firing_times(mark, labels[mark.label].name) for mark in episode.marks]).astype(
+            int
+        )
+        for index, (mark, (earliest, due, latest)) in enumerate(zip(episode.marks, windows, strict=True)):
+            first = max(earliest - EDGE_TICKS, 0)
+            stop = min([latest + HOLD_TICKS + EDGE_TICKS, *(windows[index + 1 :, 0] - EDGE_TICKS)])
+            silent[first:stop] = False
+            if first + EDGE_TICKS + HOLD_TICKS <= min(stop, len(ticks)) and (
+                episode.leaves or stop <= len(ticks)
+            ):
+                start, end = total + mark.start * TICK_HZ, total + mark.end * TICK_HZ
+                span = total + first, total + min(stop, len(ticks))
+                firings.append(Firing(int(classes[mark.label]), *span, start, end, total + due))
+        images.append(image)
+        seens.append(seen)
+        silents.append(silent)
+        total += len(ticks)
+    # A fixed length lets the matrix library reuse its plans.
+    kept = np.arange(spec.batch)
+    age = np.concatenate([np.arange(len(seen)) for seen in seens])[kept]
+    features = tick_features(np.concatenate(images), np.concatenate(seens), kept, age)
+    return StreamBatch(
+        features, age, np.concatenate(silents)[kept], [f for f in firings if f.stop <= spec.batch]
+    )
+
+
+def _firing_times(mark: Mark, label: str) -> tuple[float, float, float]:
+    """In ticks: the earliest that a firing may begin, when it starts to be late, and the latest."""
+    length = mark.end - mark.start
+    earliest, due = mark.end + _EARLIEST_S if mark.exact else mark.start + 0.5 * length, mark.end + _DUE_S
+    if label in OPEN_ENDED:
+        earliest = mark.start + min(OPEN_ENDED[label], 0.8 * length)
+        due = min(due, earliest + 0.8)
+    return (
+        earliest * TICK_HZ,
+        due * TICK_HZ,
+        (mark.end + np.clip(0.3 + 1.3 * length, *_WAIT_S) if mark.exact else mark.end + _WAIT_S[0]) * TICK_HZ,
+    )
+
+
+def _film(episode: Episode, spec: SpotterSpec, rng: Generator) -> Series:
+    """The episode as some camera and tracker would give it."""
+    fps = TICK_HZ if rng.random() < 0.7 else rng.uniform(7, TICK_HZ)
+    times: Seconds = np.arange(0, episode.own[-1] + 1e-3, 1 / fps)
+    # Some cameras stamp frames late, and some hand over a stale one.
+    late = rng.uniform(0, rng.choice([0, 0, 0.03, 0.09]), len(times))
+    source = np.interp(np.maximum.accumulate(times - late), episode.own, episode.source)
+    image: Joints
+    image, seen = episode.lesson.trace["image"].causal(source)
+    for _ in range(rng.poisson(0.12 * times[-1]) if rng.random() < 0.4 else 0):
+        seen &= np.abs(times - rng.uniform(0, times[-1])) > rng.uniform(0.03, 0.16)
+    seen[0] = True
+    amplitude = _SYNTHETIC_AMPLITUDE if episode.lesson.take.kind == "synthetic" else spec.amplitude
+    return Series(
+        times[seen], vary_joints(image[None, seen], rng, spec.augmentation, amplitude, flat=True)[0]
+    )

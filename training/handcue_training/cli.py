@@ -1,0 +1,194 @@
+"""`handcue-train`. PyTorch and Matplotlib are imported only by the commands that need them."""
+
+import importlib.util
+import json
+import operator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import track
+
+from handcue.cli.errors import printable, run
+from handcue.errors import HandcueError, InputError
+from handcue.recognition.bundle import Bundle, read_manifest, shipped_folder
+from handcue.recognition.runtime import Device
+from handcue_training.datasets.cache import load_takes, save_takes
+from handcue_training.datasets.reading import find_takes
+from handcue_training.datasets.split import ALL, DEVELOPMENT, split
+from handcue_training.evaluation.conditions import CONDITIONS
+from handcue_training.evaluation.report import clip_report, condition_report, run_streams, stream_report
+from handcue_training.evaluation.tables import print_report
+from handcue_training.labels import BUILT_IN, label_set, labels_in
+from handcue_training.recipe import fine_tuning_recipe, load_recipe
+from handcue_training.run import Run
+
+app = typer.Typer(help="Train handcue's models.", add_completion=False, pretty_exceptions_enable=False)
+
+Work = Annotated[Path, typer.Option(help="The folder of prepared data and checkpoints.")]
+Seed = Annotated[int, typer.Option(min=0)]
+RecipeFile = Annotated[Path | None, typer.Option(help="A TOML recipe, in place of the built-in one.")]
+Out = Annotated[Path, typer.Argument(help="The folder to write the bundle to.")]
+_WORK = Path("runs")
+
+
+@app.command()
+def prepare(
+    data: Annotated[list[Path], typer.Argument(exists=True, file_okay=False)], work: Work = _WORK
+) -> None:
+    """Read the DHG-14/28 trees, SHREC'17 trees and labelled recordings under these folders."""
+    readers = [reader for root in data for reader in find_takes(root)]
+    pool = ProcessPoolExecutor(mp_context=get_context("spawn"))
+    try:
+        takes = list(track(pool.map(operator.call, readers, chunksize=16), "reading", len(readers)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    save_takes(work, takes)
+    typer.echo(f"Prepared {len(takes)} takes in {printable(work)}.")
+
+
+@app.command()
+def fit(
+    work: Work = _WORK,
+    fold: Annotated[
+        str, typer.Option(help="What to leave out: development, person_1, person_2, or all for nothing.")
+    ] = DEVELOPMENT,
+    init: Annotated[Path | None, typer.Option(help="Fine-tune this bundle: a folder, or `shipped`.")] = None,
+    labels: Annotated[
+        str | None, typer.Option(help="The gestures, with commas. Other labels are non-gestures.")
+    ] = None,
+    keep_labels: Annotated[bool, typer.Option(help="Keep the gestures of --init as well.")] = False,
+    only: Annotated[list[str] | None, typer.Option(help="Train only this network.")] = None,
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="For every network, in place of the recipe's.")
+    ] = None,
+    recipe: RecipeFile = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+) -> None:
+    """Train the spotter and the members. Run it again to go on after an interruption."""
+    _need("torch", "onnx")
+    from handcue_training import fitting
+
+    takes = load_takes(work)
+    init = init and (shipped_folder() if init == Path("shipped") else init.resolve())
+    start = read_manifest(init) if init else None
+    chosen = fine_tuning_recipe(start) if start and not recipe else load_recipe(recipe)
+    names = (
+        [name.strip() for name in labels.split(",")]
+        if labels
+        else labels_in(takes)
+        if start
+        else list(BUILT_IN)
+    )
+    if labels and (absent := set(names) - set(labels_in(takes)) - set(BUILT_IN)):
+        raise InputError(
+            f"no take is labelled {min(absent)!r}: choose --labels from {', '.join(labels_in(takes))}"
+        )
+    if not start and not set(names) & set(labels_in(takes)):
+        raise InputError("the data has none of the built-in gestures: give --init shipped, or --labels")
+    kept = [label.name for label in start.labels] if start and keep_labels else []
+    if not kept + names:
+        raise InputError(
+            "the data labels no gesture: add rows to the NAME.labels.csv files and prepare again"
+        )
+    plan = Run(
+        work,
+        takes,
+        chosen.with_each({"steps": steps} if steps else {}),
+        label_set(kept + names),
+        fold,
+        seed,
+        init,
+    )
+    if not plan.networks:
+        raise InputError(
+            f"the fold {fold} leaves no take with a hand to train on: add data, or use --fold {ALL}"
+        )
+    if unknown := set(only or ()) - set(plan.networks):
+        raise InputError(
+            f"there is no network {min(unknown)!r} to train: choose from {', '.join(plan.networks)}"
+        )
+    plan.save()
+    typer.echo(printable(f"Labels: {', '.join(label.name for label in plan.labels)}"))
+    typer.echo(f"Networks that the data has signals for: {', '.join(plan.networks)}")
+    for name in only or plan.networks:
+        fitting.fit(plan, name, device)
+
+
+@app.command()
+def export(out: Out, work: Work = _WORK) -> None:
+    """Write the last `fit` as a bundle, checked against PyTorch and calibrated on the takes left out."""
+    _need("torch", "onnx")
+    from handcue_training.shipping import finish
+
+    plan = Run.last(work)
+    finish(plan, out)
+    if plan.fold != DEVELOPMENT or not plan.judged:
+        typer.echo(
+            f"Confidences are not calibrated: that needs --fold {DEVELOPMENT} and three takes of a label."
+        )
+    typer.echo(printable(f"Wrote {out}. Try: handcue serve --model {out}"))
+
+
+@app.command()
+def evaluate(
+    model: Annotated[Path | None, typer.Option(help="A bundle, in place of the shipped one.")] = None,
+    work: Work = _WORK,
+    everything: Annotated[
+        bool, typer.Option(help="Score every take: for data that the bundle has never seen.")
+    ] = False,
+    conditions: Annotated[
+        bool, typer.Option(help="Also score at half the frame rate, tilted, and so on.")
+    ] = False,
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw the truth against the events to this picture.")
+    ] = None,
+    as_json: Annotated[Path | None, typer.Option("--json", help="Write the counts to this file.")] = None,
+    device: Device = "cpu",
+) -> None:
+    """Score a bundle, as clips and as streams, on the takes that its fold left out."""
+    bundle, takes = Bundle.load(model, device), load_takes(work)
+    takes = takes if everything else split(takes, bundle.manifest.training["fold"])[1]
+    results = run_streams(bundle, takes)
+    if not results:
+        raise InputError(
+            "the bundle's fold leaves out none of these takes: if it never saw them, add --everything"
+        )
+    report = {
+        "clips": clip_report(bundle, takes),
+        "streams": stream_report(results),
+        "conditions": condition_report(bundle, takes, CONDITIONS if conditions else ()),
+    }
+    print_report(report)
+    if as_json:
+        as_json.write_text(json.dumps(report, indent=1), "utf-8")
+    if plot:
+        _need("matplotlib")
+        from handcue_training.evaluation.timeline import plot_timelines
+
+        plot_timelines(results, plot)
+
+
+@app.command()
+def ship(
+    out: Out, work: Work = _WORK, recipe: RecipeFile = None, seed: Seed = 0, device: Device = "auto"
+) -> None:
+    """Make the shipped bundle: train and score every fold, then train on everything. It resumes."""
+    _need("torch", "onnx")
+    from handcue_training import shipping
+
+    shipping.ship(
+        Run(work, load_takes(work), load_recipe(recipe), label_set(BUILT_IN), ALL, seed), out, device
+    )
+
+
+def _need(*modules: str) -> None:
+    if missing := [module for module in modules if importlib.util.find_spec(module) is None]:
+        raise HandcueError(f"{missing[0]} is not installed: in handcue's folder, run pip install '.[train]'")
+
+
+def main() -> None:
+    run(app)

@@ -1,0 +1,1 @@
+"""Scoring a bundle through the service's own recognition code."""

@@ -1,0 +1,29 @@
+"""From a recipe's entry to its network."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import nn
+
+from handcue.hand.crop import CROP_PX
+from handcue.hand.skeleton import JOINT_COUNT
+from handcue.recognition.features import WINDOW_FRAMES, Window, member_inputs
+from handcue_training.networks.mlf_lstm import DepthShapeLstm, MlfLstm
+from handcue_training.networks.spotter import SpotterNet
+from handcue_training.recipe import MemberSpec, SpotterSpec
+
+
+def build(spec: SpotterSpec | MemberSpec, labels: int) -> nn.Module:
+    if isinstance(spec, SpotterSpec):
+        return SpotterNet(labels, spec.width, spec.dilations, spec.dropout)
+    network = DepthShapeLstm if "depth" in spec.signals else MlfLstm
+    return network(random_inputs(spec, 1)["features"].shape[-1], labels, spec.width, spec.dropout)
+
+
+def random_inputs(spec: MemberSpec, batch: int) -> dict[str, NDArray[Any]]:
+    rng = np.random.default_rng(batch)
+    joints = rng.standard_normal((batch, WINDOW_FRAMES, JOINT_COUNT, 3), np.float32)
+    crops = rng.integers(256, size=(batch, WINDOW_FRAMES, CROP_PX, CROP_PX), dtype=np.uint8)
+    window = Window(np.ones(batch, np.float32), {"image": joints, "metric": joints, "depth": crops})
+    return member_inputs(window, spec.features, spec.signals)

@@ -1,0 +1,77 @@
+"""The spotter: dilated causal convolutions. Its memory is finite, so nothing drifts in a long stream."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from handcue.recognition.features import TICK_FEATURES
+
+
+class _Block(nn.Module):
+    def __init__(self, width: int, dilation: int) -> None:
+        super().__init__()
+        self.dilation = dilation
+        self.norm = nn.LayerNorm(width)
+        self.mix = nn.Sequential(nn.Linear(3 * width, width), nn.SiLU(), nn.Linear(width, width))
+
+    def forward(self, x: Tensor, age: Tensor, kept: Tensor) -> Tensor:
+        now = self.norm(x) * kept
+        past = [now.roll(lag, 0) * (age >= lag)[:, None] for lag in (self.dilation, 2 * self.dilation)]
+        change: Tensor = self.mix(torch.cat([now, *past], -1))
+        return x + change
+
+
+class SpotterNet(nn.Module):
+    """For each tick: logits of each label firing and of silence, and the seconds since the start and end."""
+
+    def __init__(self, labels: int, width: int, dilations: Sequence[int], dropout: float) -> None:
+        super().__init__()
+        self.entry = nn.Sequential(nn.Linear(TICK_FEATURES, width), nn.SiLU(), nn.Linear(width, width))
+        self.blocks = [_Block(width, dilation) for dilation in dilations]
+        self.trunk = nn.ModuleList(self.blocks)
+        self.norm = nn.LayerNorm(width)
+        self.head_firing = nn.Linear(width, labels + 1)
+        self.head_ago = nn.Linear(width, 2)
+        self.dropout = dropout
+        with torch.no_grad():
+            self.head_firing.bias[-1] = 6
+
+    def forward(self, features: Tensor, age: Tensor) -> tuple[Tensor, Tensor]:
+        """Episodes laid end to end: (ticks, features), and how many ticks of its own precede each."""
+        episode = (age == 0).cumsum(0) - 1
+
+        def kept(like: Tensor) -> Tensor:
+            """Dropout by episode: neighbouring ticks would fill in for each other."""
+            ones = like.new_ones(int(episode[-1]) + 1, like.shape[1])
+            return functional.dropout(ones, self.dropout, self.training).index_select(0, episode)
+
+        x = self.entry(features * kept(features))
+        for block in self.blocks:
+            x = block(x, age, kept(x))
+        x = self.norm(x)
+        return self.head_firing(x), self.head_ago(x)
+
+
+class SpotterStep(nn.Module):
+    """The same network for one tick. `state` holds each block's recent inputs, newest first."""
+
+    def __init__(self, net: SpotterNet) -> None:
+        super().__init__()
+        self.net = net
+
+    def empty_state(self) -> Tensor:
+        return torch.zeros(
+            sum(2 * block.dilation for block in self.net.blocks), self.net.head_ago.in_features
+        )
+
+    def forward(self, features: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        x, kept, row = self.net.entry(features), [], 0
+        for block in self.net.blocks:
+            now, middle, end = block.norm(x), row + block.dilation, row + 2 * block.dilation
+            x = x + block.mix(torch.cat([now, state[middle - 1 : middle], state[end - 1 : end]], -1))
+            kept += [now, state[row : end - 1]]
+            row = end
+        x = self.net.norm(x)
+        return self.net.head_firing(x), self.net.head_ago(x), torch.cat(kept)

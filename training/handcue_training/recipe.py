@@ -1,0 +1,89 @@
+"""A training run, declared in TOML."""
+
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError
+
+from handcue.errors import InputError
+from handcue.hand.trace import Signal
+from handcue.recognition.manifest import Manifest, Thresholds
+from handcue_training.datasets.take import Kind
+
+SPOTTER = "spotter"
+_FINE_TUNING = {
+    "steps": 400,
+    "learning_rate": 0.002,
+    "mix": {"recording": 0.6, "sequence": 0.2, "synthetic": 0.2},
+}
+
+
+class NetworkSpec(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    width: PositiveInt
+    steps: PositiveInt
+    batch: PositiveInt
+    """Windows for a member, ticks for the spotter."""
+    learning_rate: PositiveFloat
+    weight_decay: float = 0.1
+    dropout: float = 0.1
+    mix: dict[Kind, PositiveFloat]
+    """The share of each kind of take."""
+    synthetic_takes: int = 0
+    augmentation: float = 1.0
+    amplitude: tuple[PositiveFloat, PositiveFloat] = (0.5, 1.3)
+    """The range by which the wrist's path is scaled."""
+    signals: tuple[Signal, ...] = ("image",)
+
+
+class SpotterSpec(NetworkSpec):
+    dilations: tuple[PositiveInt, ...]
+    lateness_cost: float
+    """Nats per second. Raising it gives earlier events, and more that waiting would have ruled out."""
+
+
+class MemberSpec(NetworkSpec):
+    features: str
+    live_share: float
+    """Of windows cut as the spotter would, against whole clips."""
+    clip_weight: float
+    live_weight: float
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    spotter: SpotterSpec
+    members: dict[str, MemberSpec]
+    thresholds: Thresholds
+
+    @property
+    def networks(self) -> dict[str, SpotterSpec | MemberSpec]:
+        return {SPOTTER: self.spotter, **self.members}
+
+    def with_each(self, changes: Mapping[str, object]) -> "Recipe":
+        """With these fields changed in every network."""
+        members = {name: spec.model_copy(update=changes) for name, spec in self.members.items()}
+        return self.model_copy(
+            update={"spotter": self.spotter.model_copy(update=changes), "members": members}
+        )
+
+
+def fine_tuning_recipe(manifest: Manifest) -> Recipe:
+    """A bundle's own networks, trained briefly and mostly on recordings."""
+    return Recipe.model_validate(manifest.training["recipe"]).with_each(_FINE_TUNING)
+
+
+def load_recipe(path: Path | None) -> Recipe:
+    """The recipe in this file, or the one that makes the shipped bundle."""
+    try:
+        text = (path or files("handcue_training") / "recipe.toml").read_text("utf-8-sig")
+        return Recipe.model_validate(tomllib.loads(text))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"{path}: correct {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the recipe {path}: {error}; give a TOML file") from error
