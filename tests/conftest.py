@@ -11,6 +11,7 @@ import pytest
 
 from handcue.hand.axes import project
 from handcue.hand.frame import Frame, Hand
+from handcue.recognition.bundle import Bundle
 from handcue.sources.recording import write_recording
 from handcue.synthetic.gestures import perform
 from handcue.synthetic.performer import Performer
@@ -56,6 +57,11 @@ def record_synthetic(path, *labels):
     hands = [Hand(project(joints), joints, side="right") for joints in performer.joints(times)]
     write_recording(path, (Frame(t, (hand,)) for t, hand in zip(times, hands, strict=True)))
     return path
+
+
+@pytest.fixture(scope="session")
+def bundle():
+    return Bundle.load(device="cpu")
 
 
 @pytest.fixture(scope="session")

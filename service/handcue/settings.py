@@ -55,7 +55,7 @@ class TuningOptions(Options):
     near_m: float = Zone.near_m
     """Nearer hands do not count. Needs depth."""
     far_m: float = Zone.far_m
-    """Farther hands do not count. Needs depth."""
+    """Farther hands do not count. Without depth, distance is guessed from size."""
     rectangle: Listed[float] = Field(default=[*Zone.rectangle], min_length=4, max_length=4)
     """Only hands in LEFT,TOP,RIGHT,BOTTOM count: shares of the upright picture, seen as in a mirror."""
 

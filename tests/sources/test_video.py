@@ -7,7 +7,7 @@ import pytest
 
 from handcue.errors import InputError, LimitError
 from handcue.hand.axes import View
-from handcue.recognition.bundle import Bundle
+from handcue.hand.zone import Zone
 from handcue.recognition.events import Gesture
 from handcue.recognition.recognizer import Recognizer
 from handcue.sources.live import CameraSettings
@@ -19,11 +19,6 @@ MIRROR_IMAGES = {
     "swipe_left": "swipe_right",
     "swipe_up": "swipe_up",
 }
-
-
-@pytest.fixture(scope="module")
-def bundle():
-    return Bundle.load(device="cpu")
 
 
 def spot(bundle, frames):
@@ -43,9 +38,15 @@ def test_each_clip_gives_its_one_event(data, bundle, label, side):
 
 
 def test_a_distant_person_talking_gives_no_event(data, bundle):
-    frames = list(read_video(data / "video/far_no_gesture.avi", CameraSettings()))
-    assert sum(bool(frame.hands) for frame in frames) > 0.8 * len(frames)
-    assert spot(bundle, frames) == []
+    assert spot(bundle, read_video(data / "video/far_no_gesture.avi", CameraSettings())) == []
+
+
+def test_a_longer_zone_takes_in_a_distant_person(data):
+    def share_with_hands(zone):
+        frames = read_video(data / "video/far_side_to_side.avi", CameraSettings(zone=zone))
+        return np.mean([bool(frame.hands) for frame in frames])
+
+    assert share_with_hands(Zone()) < 0.2 < 0.8 < share_with_hands(Zone(far_m=4))
 
 
 def test_a_gif_keeps_each_picture_s_own_duration(tmp_path):

@@ -12,9 +12,6 @@ BUILT_IN = (
 )  # fmt: skip
 """In the order of the DHG data sets' files."""
 
-OPEN_ENDED = {"shake": 0.9}
-"""Gestures that go on for as long as one likes, and the seconds after which they are clear."""
-
 _NO_GESTURE = {"none", "unclear"}
 _OPPOSITES = {"left": "right", "right": "left", "cw": "ccw", "ccw": "cw"}
 _DIRECTION = re.compile(rf"(?<![^\W_])({'|'.join(_OPPOSITES)})(?![^\W_])")

@@ -9,7 +9,7 @@ from handcue.errors import InputError
 class Zone:
     near_m: float = 0.1
     far_m: float = 1.5
-    """Covers someone at a desk or a kiosk, and not the people behind them. Needs depth."""
+    """Covers someone at a desk or a kiosk, and not the people behind them."""
     rectangle: tuple[float, float, float, float] = (0.0, 0.0, 1.0, 1.0)
     """Left, top, right, bottom, as shares of the upright picture seen as in a mirror."""
 

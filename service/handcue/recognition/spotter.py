@@ -12,8 +12,8 @@ from handcue.recognition.ensemble import softmax
 from handcue.recognition.features import LAGS, tick_features
 
 MIN_SPAN_S, MAX_SPAN_S = 0.15, 6.0
-# The network holds a true firing for four ticks. A shorter one is a doubt.
-_SMOOTHING_TICKS = 3
+# The network holds a true firing for four ticks. One that lasts a single tick is a doubt.
+_HELD_TICKS = 2
 _REARM = 0.15
 
 
@@ -35,7 +35,7 @@ class Spotter:
         self._state = np.zeros(self._session.get_inputs()[1].shape, np.float32)
         self._image: Joints = np.empty((0, JOINT_COUNT, 3), np.float32)
         self._seen = np.empty(0, np.bool_)
-        self._recent: deque[Floats] = deque(maxlen=_SMOOTHING_TICKS)
+        self._recent: deque[Floats] = deque([np.zeros(len(bundle.labels), np.float32)], _HELD_TICKS)
         self._spent = np.zeros(len(bundle.labels), np.bool_)
 
     def update(self, times: Seconds, image: Joints, seen: np.typing.NDArray[np.bool_]) -> Iterator[Candidate]:
@@ -50,7 +50,7 @@ class Spotter:
                 None, {"features": features[None], "state": self._state}
             )
             self._recent.append(softmax(logits[0])[:-1])
-            scores = np.sum(self._recent, 0) / _SMOOTHING_TICKS
+            scores = np.min(self._recent, 0)
             self._spent &= scores > _REARM
             scores[self._spent] = 0
             if scores.max() >= self._threshold:

@@ -109,15 +109,15 @@ def _swipe(p: Performer, label: str, axis: int, sign: int) -> None:
         centred = change * p.between(0, 0.6)
     seconds = p.between(0.14, 0.42) + p.between(0, 1.6) * travel
     # Someone who doubts the camera swipes slowly, but far.
-    if style == "arm" and travel > 0.17 and p.chance(0.3):
-        seconds = travel / p.between(0.11, 0.25)
+    if style == "arm" and travel > 0.15 and p.chance(0.45):
+        seconds = travel / p.between(0.1, 0.24)
     _there_and_back(p, label, fingers, fingering + attitude - centred, change, seconds)
 
 
 def _tap(p: Performer, label: str) -> None:
     fingering, fingers = _fingering(p)
     push = p.between(0.2, 0.4) * p.home[Z]
-    change = pose_of({Z: -push, PITCH: p.pick(0.3, 1) * p.between(-15, 30)})
+    change = pose_of({Z: -push, PITCH: p.pick(0.3, 1, 2) * p.between(-8, 30)})
     # People push either straight ahead or at the lens.
     change[[X, Y]] = -p.home[:2] * push / p.home[Z] * p.between(0.3, 1) + p.between(-0.02, 0.02)
     attitude = p.pick(postures.upright, postures.upright, postures.forward)(p)
@@ -129,9 +129,7 @@ def _grab(p: Performer, label: str) -> None:
     change = postures.fist(p) - start + pose_of({PITCH: p.between(-15, 20), Y: p.between(-0.02, 0.02)})
     change[Z] = p.pick(0, 0, 1) * p.between(0.03, 0.15)
     attitude = p.pick(postures.upright, postures.any_attitude)(p)
-    _there_and_back(
-        p, label, "whole", start + attitude, change, p.pick(1, 1, 1, 1.8) * p.between(0.15, 0.6), 3.0
-    )
+    _there_and_back(p, label, "whole", start + attitude, change, p.pick(1, 1, 2) * p.between(0.15, 0.6), 3.0)
 
 
 def _pinch_or_expand(p: Performer, label: str) -> None:
@@ -152,7 +150,7 @@ def _rotate(p: Performer, label: str, sign: int) -> None:
     fingering = p.pick(postures.claw, postures.claw, postures.open_hand)(p)
     if fingers == "one":
         fingering = postures.only(1, postures.claw(p), postures.fist(p))
-    angle = sign * p.between(55, 120)
+    angle = sign * p.between(55, 135)
     start = fingering + pose_of(
         {PITCH: p.between(15, 100), ROLL: p.between(0, 35) - angle * p.between(0.1, 0.7)}
     )
@@ -160,14 +158,14 @@ def _rotate(p: Performer, label: str, sign: int) -> None:
     # The fingertips stay about the knob, which is what tells a turn from a wipe.
     before, after = joints_of(np.stack([start, start + change]), p.build)[:, TIPS].mean(1)
     change[PLACE] = (before - after) * p.between(0.25, 1)
-    if p.chance(0.4):
+    if p.chance(0.45):
         # About the forearm, wherever it points: a light bulb is turned with the hand upright.
         change = pose_of({TWIST: -angle * p.between(1.1, 1.6)})
         start = fingering + pose_of(
             {PITCH: p.between(0, 90), ROLL: p.between(-10, 25), TWIST: p.between(-20, 40)}
         )
         start[TWIST] -= change[TWIST] * (p.between(0.3, 0.9) if sign > 0 else p.between(0, 0.2))
-    _there_and_back(p, label, fingers, start, change, p.pick(1, 1, 1, 2) * p.between(0.3, 0.9))
+    _there_and_back(p, label, fingers, start, change, p.pick(1, 1, 2) * p.between(0.35, 1.0))
 
 
 def _draw(p: Performer, label: str, *outlines: Sequence[tuple[float, float]]) -> None:
@@ -178,9 +176,15 @@ def _draw(p: Performer, label: str, *outlines: Sequence[tuple[float, float]]) ->
     from_wrist = p.pick(0.0, 0.0, 1.0) * p.between(100, 250)
     poses = [pose_of({X: x, Y: y, YAW: -from_wrist * x, PITCH: -from_wrist * y}) for x, y in corners]
     attitude = postures.forward(p) if from_wrist else postures.any_attitude(p)
-    p.settle(p.at_home() + fingering + attitude + poses[0])
+    pace = p.between(0.22, 0.8)
+    # Some go to the first corner as briskly as they draw.
+    approach = poses[0] * p.pick(0, 0, 1)
+    p.settle(p.at_home() + fingering + attitude + poses[0] - approach)
     p.wait(p.between(0.15, 1.0))
-    began, pace = p.t, p.between(0.22, 0.8)
+    if approach.any():
+        p.move(approach, pace * p.between(1, 1.5))
+        p.wait(p.between(-0.1, 0.15))
+    began = p.t
     for before, after in pairwise(poses):
         p.wait(p.between(-0.25, 0.15) * pace if before is not poses[0] else 0)
         p.move(after - before, pace * p.between(0.8, 1.2))
@@ -210,7 +214,10 @@ def _shake(p: Performer, label: str) -> None:
 
 
 _X_OUTLINES = ([(-1, 1), (1, -1), (1, 1), (-1, -1)], [(-1, 1), (1, -1), (-1, -1), (1, 1)])
-_PLUS_OUTLINES = ([(0, 1), (0, -1), (-1, 0), (1, 0)], [(-1, 0), (1, 0), (0, 1), (0, -1)])
+_PLUS_OUTLINES = (
+    *[[(0, 1), (0, -1), (-1, 0), (1, 0)], [(0, 1), (0, -1), (0, 0), (-1, 0), (1, 0)]] * 2,
+    [(-1, 0), (1, 0), (0, 1), (0, -1)],
+)
 
 GESTURES: dict[str, Callable[[Performer, str], None]] = {
     "grab": _grab,
@@ -224,7 +231,7 @@ GESTURES: dict[str, Callable[[Performer, str], None]] = {
     "swipe_up": partial(_swipe, axis=Y, sign=1),
     "swipe_down": partial(_swipe, axis=Y, sign=-1),
     "swipe_x": lambda p, label: _draw(p, label, _X_OUTLINES[0], *_X_OUTLINES),
-    "swipe_plus": lambda p, label: _draw(p, label, *[_PLUS_OUTLINES[0]] * 4, _PLUS_OUTLINES[1]),
+    "swipe_plus": lambda p, label: _draw(p, label, *_PLUS_OUTLINES),
     "swipe_v": lambda p, label: _draw(p, label, [(-0.9, 1), (0, -1), (0.9, 1)]),
     "shake": _shake,
 }

@@ -19,7 +19,7 @@ from handcue.synthetic.postures import pose_of
 
 
 def idle(p: Performer) -> None:
-    p.pick(_rest, _fidget, _fidget, _wander, _show_fingers, _show_fingers, _stand, _stand)(p)
+    p.pick(_rest, _fidget, _fidget, _wander, _show_fingers, _show_fingers, _stand, _stand, _talk, _talk)(p)
 
 
 def _idle_pose(p: Performer) -> Pose:
@@ -82,6 +82,20 @@ def _wander(p: Performer) -> None:
     for _ in range(3):
         p.settle(_idle_pose(p) + pose_of({axis: p.between(-0.06, 0.06) for axis in (X, Y, Z)}))
         p.wait(p.between(0, 0.8))
+
+
+def _talk(p: Performer) -> None:
+    """Gesticulation: arm, wrist and fingers all keep moving at once, with no clean stroke."""
+    p.settle(base := _idle_pose(p))
+    vigour, pace = p.between(0.5, 1.2), p.between(0.35, 0.8)
+    for _ in range(p.pick(5, 9, 14)):
+        offset = pose_of({axis: p.between(-0.05, 0.05) for axis in (X, Y, Z)})
+        offset[[ROLL, YAW, PITCH, TWIST]] = [p.between(-reach, reach) for reach in (12, 18, 22, 22)]
+        offset[KNUCKLE], offset[CURL] = ([p.between(0, 28) for _ in KNUCKLE] for _ in range(2))
+        seconds = pace * p.between(0.8, 1.5)
+        p.move(base + vigour * offset - p.pose, seconds)
+        p.wait(-seconds * p.between(0.15, 0.45))
+    p.wait(p.between(0.5, 1))
 
 
 def _show_fingers(p: Performer) -> None:

@@ -19,6 +19,7 @@ CURL = np.arange(11, 15)
 SPREAD, THUMB_TUCK, THUMB_PINCH = 15, 16, 17
 POSE_SIZE = 18
 PLACE = np.arange(3)
+ATTITUDE = np.arange(3, 7)
 FINGERING = np.arange(7, POSE_SIZE)
 
 # In palms, for a flat hand: index to little finger.

@@ -7,7 +7,7 @@ import numpy as np
 
 from handcue.hand.skeleton import TIPS, Joints, Seconds, norm
 from handcue.recognition.events import Fingers
-from handcue.synthetic.kinematics import FINGERING, PLACE, POSE_SIZE, Build, Pose, joints_of
+from handcue.synthetic.kinematics import ATTITUDE, FINGERING, PLACE, POSE_SIZE, Build, Pose, joints_of
 
 Option = TypeVar("Option")
 
@@ -64,10 +64,9 @@ class Performer:
             return
         before, after = joints_of(np.stack([self.pose, pose]), self.build)
         palms = float(norm(after - before)[TIPS].max()) / self.build.palm_m
-        fingering = np.abs(pose - self.pose)[FINGERING].max() / 90
-        self.move(
-            pose - self.pose, self.between(0.4, 0.8) + self.between(0.7, 1.2) * max(palms, 2 * fingering)
-        )
+        change = pose - self.pose
+        effort = max(palms, np.abs(change[FINGERING]).max() / 45, np.abs(change[ATTITUDE]).max() / 35)
+        self.move(change, self.between(0.4, 0.8) + self.between(0.8, 1.3) * effort)
 
     def at_home(self) -> Pose:
         pose = np.zeros(POSE_SIZE)

@@ -7,7 +7,7 @@ import numpy as np
 
 from handcue.hand.axes import View, from_camera, from_mediapipe
 from handcue.hand.frame import Frame, Hand
-from handcue.hand.skeleton import PALM, with_palm
+from handcue.hand.skeleton import PALM, palm_size, with_palm
 from handcue.sources.live import CameraSettings
 from handcue.tracking.landmarks import Landmarker, Sighting
 from handcue.tracking.lifting import Rays, crop_at, lift, palm_distance_m
@@ -19,6 +19,7 @@ _MASK_FOR_S = 3.0
 """Masking costs time and can clip an entering hand, so it lasts only this long after a bystander's hand."""
 _SIZE_GUESS_MARGIN = 1.3
 """A hand with no depth of its own is out of range only if its size puts it clearly so."""
+_PALM_M = 0.09
 
 
 class HandTracker:
@@ -55,16 +56,19 @@ class HandTracker:
             return None
         hand = Hand(from_mediapipe(sighting.landmarks, width, height, self._upright_view), side=sighting.side)
         if depth is None:
-            return hand
+            return self._unless_far(hand, _PALM_M / float(palm_size(hand.image)))
         rays = self._rays(sighting, width, height, depth)
         distance_m = palm_distance_m(rays, depth)
         if distance_m is None:
-            return hand if rays.distance_by_size_m() < _SIZE_GUESS_MARGIN * self._zone.far_m else None
+            return self._unless_far(hand, rays.distance_by_size_m())
         if not self._zone.reaches(distance_m):
             return None
         joints_m = lift(rays, distance_m, depth)
         metric = from_camera(joints_m, self._view)
         return replace(hand, metric=metric, crop=crop_at(with_palm(joints_m), depth, self._view))
+
+    def _unless_far(self, hand: Hand, distance_by_size_m: float) -> Hand | None:
+        return hand if distance_by_size_m < _SIZE_GUESS_MARGIN * self._zone.far_m else None
 
     def _rays(self, sighting: Sighting, width: int, height: int, depth: Depth) -> Rays:
         """Back from the upright picture to the camera's own."""

@@ -8,6 +8,8 @@ from numpy.random import Generator
 from handcue_training.datasets.lessons import AFTERMATH_S, Lesson, Mark
 
 _CHUNK_S = (5.0, 11.0)
+# The DHG performers are slower than people in front of a live system.
+_LOG_SPEEDS = {"sequence": (-0.3, 0.6), "recording": (-0.35, 0.3), "synthetic": (-0.12, 0.15)}
 
 
 @dataclass
@@ -48,12 +50,29 @@ class Episode:
 
 def plan_episode(lesson: Lesson, rng: Generator) -> Episode:
     first, last = lesson.span
-    if lesson.take.kind == "synthetic":
+    kind = lesson.take.kind
+    speed = float(np.exp(rng.uniform(*_LOG_SPEEDS[kind])))
+    exact = [mark for mark in lesson.marks if mark.exact and first <= mark.start and mark.end <= last]
+    if exact and kind != "sequence" and rng.random() < 0.3:
+        return _tight(lesson, exact[rng.integers(len(exact))], speed, rng)
+    if kind == "synthetic":
         episode = Episode(lesson, [first], leaves=True)
-        episode.play(last, rng.uniform(0.9, 1.15))
+        episode.play(last, speed)
         return episode
-    speed = float(np.exp(rng.uniform(-0.3, 0.6 if lesson.take.kind == "sequence" else 0.3)))
     return _chunk(lesson, speed, rng) if last - first > _CHUNK_S[1] else _clip(lesson, speed, rng)
+
+
+def _tight(lesson: Lesson, mark: Mark, speed: float, rng: Generator) -> Episode:
+    """A video cut close about its gesture, or a hand that the tracker finds only as it starts."""
+    first, last = lesson.span
+    length = min(mark.end - mark.start, 1.5)
+    start = max(mark.start + rng.uniform(-0.2, 0.15 * length), first)
+    # A short stroke with nothing after it may be a hand that is being lowered.
+    least = -0.1 if length > 0.9 else 0.15
+    end = mark.end + rng.choice([rng.uniform(least, 0.4), rng.uniform(0.4, AFTERMATH_S)])
+    episode = Episode(lesson, [start], leaves=True)
+    episode.play(min(end, last), speed)
+    return episode
 
 
 def _chunk(lesson: Lesson, speed: float, rng: Generator) -> Episode:
@@ -67,8 +86,12 @@ def _chunk(lesson: Lesson, speed: float, rng: Generator) -> Episode:
         if mark.start - 0.3 < start < mark.end + 0.7 * AFTERMATH_S:
             start = mark.start - rng.uniform(0.3, 0.9)
             break
-    episode = Episode(lesson, [max(start, first)], leaves=start + length >= last)
-    episode.play(min(max(start, first) + length, last), speed)
+    start, end = max(start, first), min(max(start, first) + length, last)
+    # Idle motion played backwards is new idle motion.
+    if lesson.is_quiet(start, end) and rng.random() < 0.4:
+        start, end = end, start
+    episode = Episode(lesson, [start], leaves=end == last)
+    episode.play(end, speed)
     return episode
 
 

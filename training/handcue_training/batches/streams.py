@@ -16,18 +16,12 @@ from handcue.recognition.manifest import Label
 from handcue_training.batches.augmentation import vary_joints
 from handcue_training.batches.episodes import Episode, plan_episode
 from handcue_training.batches.sampling import Lottery
+from handcue_training.batches.timing import firing_times
 from handcue_training.batches.windows import WRONG_SIDE, mirror_indices
-from handcue_training.datasets.lessons import Mark
-from handcue_training.labels import OPEN_ENDED
 from handcue_training.recipe import SpotterSpec
 
 HOLD_TICKS, EDGE_TICKS = 4, 2
 """A firing is held for this long, and may fade in and out over this many ticks."""
-# How long the spotter may wait after a stroke, to see that it is not the start of a cross or a shake.
-# The slower the stroke, the longer the next one would take to show.
-_WAIT_S = (0.55, 1.2)
-# Left to itself it fires in mid-stroke, on too little evidence, and never learns to wait.
-_EARLIEST_S, _DUE_S = 0.05, 0.2
 _SYNTHETIC_AMPLITUDE = (0.85, 1.15)
 
 
@@ -67,9 +61,8 @@ def stream_batch(lottery: Lottery, spec: SpotterSpec, labels: Sequence[Label], r
         silent = np.ones(len(ticks), np.bool_)
         for start, end in episode.unknown:
             silent &= (ticks < start) | (ticks > end)
-        windows = np.ceil([_firing_times(mark, labels[mark.label].name) for mark in episode.marks]).astype(
-            int
-        )
+        seconds = [firing_times(mark, labels[mark.label].name) for mark in episode.marks]
+        windows = np.ceil(np.array(seconds) * TICK_HZ).astype(int)
         for index, (mark, (earliest, due, latest)) in enumerate(zip(episode.marks, windows, strict=True)):
             first = max(earliest - EDGE_TICKS, 0)
             stop = min([latest + HOLD_TICKS + EDGE_TICKS, *(windows[index + 1 :, 0] - EDGE_TICKS)])
@@ -90,20 +83,6 @@ def stream_batch(lottery: Lottery, spec: SpotterSpec, labels: Sequence[Label], r
     features = tick_features(np.concatenate(images), np.concatenate(seens), kept, age)
     return StreamBatch(
         features, age, np.concatenate(silents)[kept], [f for f in firings if f.stop <= spec.batch]
-    )
-
-
-def _firing_times(mark: Mark, label: str) -> tuple[float, float, float]:
-    """In ticks: the earliest that a firing may begin, when it starts to be late, and the latest."""
-    length = mark.end - mark.start
-    earliest, due = mark.end + _EARLIEST_S if mark.exact else mark.start + 0.5 * length, mark.end + _DUE_S
-    if label in OPEN_ENDED:
-        earliest = mark.start + min(OPEN_ENDED[label], 0.8 * length)
-        due = min(due, earliest + 0.8)
-    return (
-        earliest * TICK_HZ,
-        due * TICK_HZ,
-        (mark.end + np.clip(0.3 + 1.3 * length, *_WAIT_S) if mark.exact else mark.end + _WAIT_S[0]) * TICK_HZ,
     )
 
 

@@ -16,8 +16,8 @@ from handcue.recognition.manifest import Label
 from handcue.recognition.windows import LEAD_S
 from handcue_training.batches.augmentation import vary_crops, vary_joints
 from handcue_training.batches.sampling import Lottery
+from handcue_training.batches.timing import firing_times
 from handcue_training.datasets.lessons import Lesson, Mark
-from handcue_training.labels import OPEN_ENDED
 from handcue_training.recipe import MemberSpec
 
 WRONG_SIDE = 0.12
@@ -100,9 +100,8 @@ def _gesture_span(
     if rng.random() < spec.live_share:
         slack = 0.0 if mark.exact else 0.25 * (mark.end - mark.start)
         start = mark.start - LEAD_S + rng.uniform(-0.25, 0.2 + slack)
-        end = mark.end + rng.uniform(-0.05 - 1.6 * slack, 0.55)
-        if name in OPEN_ENDED:
-            end = rng.uniform(min(mark.start + OPEN_ENDED[name], end), min(mark.start + 2.5, end))
+        earliest, due, latest = firing_times(mark, name)
+        end = rng.uniform(earliest - 0.05, rng.choice([due + 0.2, latest]))
     elif lesson.take.is_clip:
         start, end = first + (last - first) * (rng.uniform(-0.08, 0.14, 2) * (1, -1) + (0, 1))
     else:

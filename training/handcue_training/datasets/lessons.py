@@ -62,7 +62,7 @@ def lesson_of(take: Take, labels: Sequence[str]) -> Lesson | None:
             continue
         stroke = None
         if is_one_stroke(label) and take.kind != "synthetic":
-            stroke = find_stroke(take.trace["image"], label, annotation.start, annotation.end)
+            stroke = find_stroke(take.trace, label, annotation.start, annotation.end)
             # A recording whose swipe does not show has a missed cue or lost frames.
             span = stroke or (None if take.kind == "recording" and label.startswith("swipe") else span)
         if span is None or (take.is_clip and take.seen_share < _MIN_SEEN_SHARE):

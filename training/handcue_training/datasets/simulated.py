@@ -40,13 +40,7 @@ def simulate(seed: int, number: int, labels: Sequence[str], depth: bool) -> Take
             idle(p)
     if leaves:
         leave(p)
-    begin, end = 0.0, p.t
-    # A clip is often cut tight about its gesture.
-    if p.strokes and not (enters or leaves) and p.chance(0.3):
-        first, last = p.strokes[0], p.strokes[-1]
-        begin = first.start + p.between(-0.15, 0.2) * min(first.end - first.start, 1.5)
-        end = p.pick(end, last.end + p.between(-0.05, 0.3))
-    times = np.arange(begin, end + 1 / _FPS, 1 / _FPS)
+    times = np.arange(0, p.t, 1 / _FPS)
     metric = _seen_from_elsewhere(p, p.joints(times) + _sway(rng, times))
     seen = _in_view(p, times, metric)
     trace: Trace = {

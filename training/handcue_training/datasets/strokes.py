@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from handcue.hand.skeleton import MIDDLE_KNUCKLE, TIPS, WRIST, Joints, norm, palm_size
-from handcue.hand.trace import Series
+from handcue.hand.trace import Trace
 
 _Measure = np.typing.NDArray[np.floating]
 
@@ -17,6 +17,7 @@ _STEP_S = 1 / 30
 _EARLY_S, _LATE_S = 0.45, 0.5
 # A stroke lasts for as long as it goes at this share of its top speed.
 _PACE = 0.18
+_LEAST_PUSH_M = 0.03
 
 
 def _along(axis: int, sign: int) -> Callable[[Joints], _Measure]:
@@ -63,12 +64,15 @@ def is_one_stroke(label: str) -> bool:
     return label in _PROGRESS
 
 
-def find_stroke(image: Series, label: str, start: float, end: float) -> tuple[float, float] | None:
+def find_stroke(trace: Trace, label: str, start: float, end: float) -> tuple[float, float] | None:
     """When the hand makes this one-stroke gesture; None if it does not show."""
+    image = trace["image"]
     times = np.arange(max(start - _EARLY_S, image.t[0]), min(end + _LATE_S, image.t[-1]), _STEP_S)
     if len(times) < 4:
         return None
     measure, least = _PROGRESS[label]
+    if label == "tap" and "metric" in trace:
+        image, measure, least = trace["metric"], lambda metric: -metric[:, TIPS[1], 2], _LEAST_PUSH_M
     progress = np.convolve(np.pad(measure(image.at(times)), 1, "edge"), [0.25, 0.5, 0.25], "valid")
     top_speed = np.sort(np.diff(progress))[-3:].mean()
     surplus = progress - _PACE * max(top_speed, 0) * np.arange(len(times))
