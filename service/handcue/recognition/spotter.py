@@ -14,13 +14,14 @@ from handcue.recognition.features import LAGS, tick_features
 MIN_SPAN_S, MAX_SPAN_S = 0.15, 6.0
 # The network holds a true firing for four ticks. One that lasts a single tick is a doubt.
 _HELD_TICKS = 2
-_REARM = 0.15
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
     scores: Floats
     """(labels,) the chance that each has just been completed."""
+    latest: float
+    """The chance of any gesture on this tick alone. Scores are still rising when they first suffice."""
     start: float
     end: float
     t: float
@@ -51,14 +52,13 @@ class Spotter:
             )
             self._recent.append(softmax(logits[0])[:-1])
             scores = np.min(self._recent, 0)
-            self._spent &= scores > _REARM
+            self._spent &= scores > self._threshold / 2
             scores[self._spent] = 0
             if scores.max() >= self._threshold:
                 end = t - max(float(ago_s[0, 1]), 0.0)
-                yield Candidate(
-                    scores, float(np.clip(t - ago_s[0, 0], end - MAX_SPAN_S, end - MIN_SPAN_S)), end, t
-                )
+                start = float(np.clip(t - ago_s[0, 0], end - MAX_SPAN_S, end - MIN_SPAN_S))
+                yield Candidate(scores, float(self._recent[-1][~self._spent].sum()), start, end, t)
 
     def spend(self, scores: Floats) -> None:
         """An event was sent for these scores: their labels rest until the firing has died down."""
-        self._spent |= scores > _REARM
+        self._spent |= scores > self._threshold / 2

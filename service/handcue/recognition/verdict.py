@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from handcue.hand.skeleton import Floats
 from handcue.hand.trace import Trace
 from handcue.recognition.bundle import Bundle
-from handcue.recognition.ensemble import ask, fingers_of
+from handcue.recognition.ensemble import ask, fingers_of, softmax
 from handcue.recognition.events import Fingers
 from handcue.recognition.spotter import Candidate
 from handcue.recognition.windows import LEAD_S, cut_window, even_times
 
 # Log odds by which the ends of the sensitivity scale move the threshold.
 _SENSITIVITY_RANGE = 2.0
+# No network may rule a label out by itself.
+_DOUBT = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +27,10 @@ class Verdict:
 
 
 def judge(bundle: Bundle, candidate: Candidate, trace: Trace, sensitivity: float) -> Verdict | None:
-    """The spotter and the image members decide if there is an event, as they would for a webcam.
+    """The spotter and the image members say if there is a gesture, as they would for a webcam.
 
-    Members that need depth join in afterwards, with too little weight to overturn a clear label.
+    Members that need depth join in on which one it is. They can settle a doubt, but cannot silence an
+    event, and weigh too little to overturn a clear label.
     """
     manifest, image = bundle.manifest, trace["image"]
     times = even_times(max(candidate.start - LEAD_S, image.t[0]), min(candidate.t, image.t[-1]))
@@ -35,18 +39,30 @@ def judge(bundle: Bundle, candidate: Candidate, trace: Trace, sensitivity: float
     window = cut_window(trace, times)
     live = [member for member in manifest.members if member.live_weight]
     confirming = ask(bundle, [member for member in live if member.confirms], window)
-    weights = [opinion.member.live_weight for opinion in confirming]
-    confirmed = np.average([opinion.labels * opinion.gesture for opinion in confirming], 0, weights)
-    share = manifest.thresholds.spotter_share
-    scores = candidate.scores**share * confirmed ** (1 - share)
-    odds = logit(float(scores.max()))
-    if odds < logit(manifest.thresholds.fire) + _SENSITIVITY_RANGE * (1 - 2 * sensitivity):
-        return None
     labelling = ask(bundle, [member for member in live if not member.confirms], window)
-    votes = sum(weights) * scores / scores.sum() + sum(o.member.live_weight * o.labels for o in labelling)
-    label = int(votes.argmax())
-    calibrated = manifest.calibration.live_slope * odds + manifest.calibration.live_bias
+    share = manifest.thresholds.spotter_share
+    weights = np.array([opinion.member.live_weight for opinion in confirming])
+    weights *= (1 - share) / weights.sum()
+    confirmed = math.prod(o.gesture**weight for o, weight in zip(confirming, weights, strict=True))
+    by_image = share * _evidence(candidate.scores / candidate.scores.sum())
+    by_image += weights @ [_evidence(opinion.labels) for opinion in confirming]
+    by_all = by_image + sum(opinion.member.live_weight * _evidence(opinion.labels) for opinion in labelling)
+    label = int(by_all.argmax())
+    agreement = max(softmax(by_image).max(), softmax(by_all).max())
+
+    def odds(spotted: float) -> float:
+        return logit(spotted**share * confirmed * agreement)
+
+    if odds(candidate.scores.sum()) < logit(manifest.thresholds.fire) + _SENSITIVITY_RANGE * (
+        1 - 2 * sensitivity
+    ):
+        return None
+    calibrated = manifest.calibration.live_slope * odds(candidate.latest) + manifest.calibration.live_bias
     return Verdict(label, fingers_of(bundle, confirming + labelling, label), 1 / (1 + math.exp(-calibrated)))
+
+
+def _evidence(probabilities: Floats) -> np.typing.NDArray[np.float64]:
+    return np.log(probabilities + _DOUBT, dtype=np.float64)
 
 
 def logit(probability: float) -> float:

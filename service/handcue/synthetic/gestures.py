@@ -160,12 +160,14 @@ def _rotate(p: Performer, label: str, sign: int) -> None:
     change[PLACE] = (before - after) * p.between(0.25, 1)
     if p.chance(0.45):
         # About the forearm, wherever it points: a light bulb is turned with the hand upright.
-        change = pose_of({TWIST: -angle * p.between(1.1, 1.6)})
-        start = fingering + pose_of(
-            {PITCH: p.between(0, 90), ROLL: p.between(-10, 25), TWIST: p.between(-20, 40)}
-        )
-        start[TWIST] -= change[TWIST] * (p.between(0.3, 0.9) if sign > 0 else p.between(0, 0.2))
-    _there_and_back(p, label, fingers, start, change, p.pick(1, 1, 2) * p.between(0.35, 1.0))
+        change = pose_of({TWIST: -sign * p.between(85, 200), ROLL: p.between(-20, 20)})
+        attitude = {
+            PITCH: p.pick(0.3, 1) * p.between(0, 90),
+            ROLL: p.between(-15, 25),
+            TWIST: p.between(25, 85),
+        }
+        start = fingering + pose_of(attitude) - change / 2
+    _there_and_back(p, label, fingers, start, change, p.pick(1, 1, 2.3) * p.between(0.35, 1.0))
 
 
 def _draw(p: Performer, label: str, *outlines: Sequence[tuple[float, float]]) -> None:

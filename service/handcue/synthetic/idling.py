@@ -45,7 +45,7 @@ def enter(p: Performer) -> None:
         start[KNUCKLE] += p.between(0, 30)
         start[CURL] += p.between(0, 35)
     p.settle(start)
-    seconds = p.between(0.45, 1.2)
+    seconds = p.pick(1, 1, 1.6) * p.between(0.45, 1.2)
     p.wait(-seconds * p.between(0.3, 0.65))
     p.move(target - start, seconds)
     p.wait(p.between(0, 0.6))

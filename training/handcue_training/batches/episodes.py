@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.random import Generator
 
+from handcue.hand.skeleton import norm, palm_size
 from handcue_training.datasets.lessons import AFTERMATH_S, Lesson, Mark
 
 _CHUNK_S = (5.0, 11.0)
@@ -23,6 +24,8 @@ class Episode:
     unknown: list[tuple[float, float]] = field(default_factory=list)
     leaves: bool = False
     """Whether the hand is gone after it, as against the episode being cut off."""
+    keeps_amplitude: bool = False
+    """Whether the hand's path must stay about as large as it is."""
 
     def hold(self, seconds: float) -> None:
         self.source.append(self.source[-1])
@@ -37,7 +40,7 @@ class Episode:
 
         if until > origin:
             for mark in self.lesson.marks:
-                if origin < (mark.start + mark.end) / 2 and mark.end <= until + 0.15:
+                if origin < (mark.start + mark.end) / 2 and mark.end <= until + 0.25:
                     self.marks.append(
                         replace(mark, start=when(max(mark.start, origin)), end=when(min(mark.end, until)))
                     )
@@ -53,10 +56,13 @@ def plan_episode(lesson: Lesson, rng: Generator) -> Episode:
     kind = lesson.take.kind
     speed = float(np.exp(rng.uniform(*_LOG_SPEEDS[kind])))
     exact = [mark for mark in lesson.marks if mark.exact and first <= mark.start and mark.end <= last]
-    if exact and kind != "sequence" and rng.random() < 0.3:
-        return _tight(lesson, exact[rng.integers(len(exact))], speed, rng)
+    mark = exact[rng.integers(len(exact))] if exact else None
+    if mark and rng.random() < (0.06 if kind == "sequence" else 0.17):
+        return _slow_motion(lesson, mark, rng)
+    if mark and kind != "sequence" and rng.random() < 0.2:
+        return _tight(lesson, mark, speed, rng)
     if kind == "synthetic":
-        episode = Episode(lesson, [first], leaves=True)
+        episode = Episode(lesson, [first], leaves=True, keeps_amplitude=True)
         episode.play(last, speed)
         return episode
     return _chunk(lesson, speed, rng) if last - first > _CHUNK_S[1] else _clip(lesson, speed, rng)
@@ -65,13 +71,29 @@ def plan_episode(lesson: Lesson, rng: Generator) -> Episode:
 def _tight(lesson: Lesson, mark: Mark, speed: float, rng: Generator) -> Episode:
     """A video cut close about its gesture, or a hand that the tracker finds only as it starts."""
     first, last = lesson.span
-    length = min(mark.end - mark.start, 1.5)
-    start = max(mark.start + rng.uniform(-0.2, 0.15 * length), first)
-    # A short stroke with nothing after it may be a hand that is being lowered.
-    least = -0.1 if length > 0.9 else 0.15
-    end = mark.end + rng.choice([rng.uniform(least, 0.4), rng.uniform(0.4, AFTERMATH_S)])
-    episode = Episode(lesson, [start], leaves=True)
-    episode.play(min(end, last), speed)
+    start = max(mark.start + rng.uniform(-0.2, 0.15 * min(mark.end - mark.start, 1.5)), first)
+    episode = Episode(lesson, [start], leaves=True, keeps_amplitude=lesson.take.kind == "synthetic")
+    episode.play(min(mark.end + rng.uniform(0.15, rng.choice([0.4, AFTERMATH_S])), last), speed)
+    return episode
+
+
+def _slow_motion(lesson: Lesson, mark: Mark, rng: Generator) -> Episode:
+    """A gesture that is shown slowly and steadily, as by someone who doubts the camera."""
+    length = mark.end - mark.start
+    start, end = mark.start + rng.uniform(-0.1, 0.2) * length, mark.end - rng.uniform(-0.1, 0.2) * length
+    joints = lesson.trace["image"].at(np.linspace(start, end, 4))
+    palms = float(norm(np.diff(joints, axis=0)).sum(0).max() / palm_size(joints).mean())
+    # Only a large movement is still a gesture when it is slow.
+    slowest_s = np.clip(1.35 * (palms - 0.3), 0.4, 2.3)
+    seconds = max(end - start, rng.uniform(0.5, 1) * slowest_s)
+    episode = Episode(lesson, [start], leaves=True, keeps_amplitude=True)
+    if rng.random() < 0.3:
+        episode.hold(rng.uniform(0.2, 1.5))
+    began = episode.own[-1]
+    episode.play(end, (end - start) / seconds)
+    episode.marks, episode.unknown = [replace(mark, start=began, end=episode.own[-1])], []
+    if rng.random() < 0.6:
+        episode.hold(rng.uniform(0.3, 1.6))
     return episode
 
 

@@ -22,7 +22,7 @@ from handcue_training.recipe import SpotterSpec
 
 HOLD_TICKS, EDGE_TICKS = 4, 2
 """A firing is held for this long, and may fade in and out over this many ticks."""
-_SYNTHETIC_AMPLITUDE = (0.85, 1.15)
+_KEPT_AMPLITUDE = (0.85, 1.15)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +98,7 @@ def _film(episode: Episode, spec: SpotterSpec, rng: Generator) -> Series:
     for _ in range(rng.poisson(0.12 * times[-1]) if rng.random() < 0.4 else 0):
         seen &= np.abs(times - rng.uniform(0, times[-1])) > rng.uniform(0.03, 0.16)
     seen[0] = True
-    amplitude = _SYNTHETIC_AMPLITUDE if episode.lesson.take.kind == "synthetic" else spec.amplitude
+    amplitude = _KEPT_AMPLITUDE if episode.keeps_amplitude else spec.amplitude
     return Series(
         times[seen], vary_joints(image[None, seen], rng, spec.augmentation, amplitude, flat=True)[0]
     )

@@ -66,11 +66,11 @@ def window_batch(lottery: Lottery, spec: MemberSpec, labels: Sequence[Label], rn
             [vary_crops(lesson.trace["depth"].nearest(times), rng) for lesson, _, times in drawn]
         )
         signals["depth"] = np.where(mirrored[:, None, None, None], crops[..., ::-1], crops)
-    duration_s = np.array([times[-1] - times[0] for *_, times in drawn]) * np.exp(
-        rng.uniform(-0.35, 0.3, spec.batch)
-    )
-
     classes = np.array([mark.label if mark else len(labels) for _, mark, _ in drawn])
+    # Now and then a gesture is made far more slowly than anyone in the data makes it.
+    slow = (classes < len(labels)) & (rng.random(spec.batch) < 0.15 * spec.augmentation**2)
+    stretch = np.exp(rng.uniform(-0.35, 0.3, spec.batch) + 0.6 * slow)
+    duration_s = stretch * [times[-1] - times[0] for *_, times in drawn]
     return WindowBatch(
         member_inputs(Window(duration_s.astype(np.float32), signals), spec.features, spec.signals),
         np.where(mirrored, mirror_indices(labels)[classes], classes),

@@ -21,8 +21,9 @@ from handcue_training.datasets.take import Take
 
 _FPS = 20
 _CROP_EVERY = 2
-# Swipes are the commonest gestures, and come in the most styles.
-_OFTEN = ("swipe_left", "swipe_right", "swipe_up", "swipe_down")
+# These come in the most styles.
+_OFTEN = ("swipe_left", "swipe_right", "swipe_up", "swipe_down", "rotate_cw", "rotate_ccw", "grab")
+_MAY_END_OUTSIDE = ("swipe_left", "swipe_right", "swipe_up")
 
 
 def simulate(seed: int, number: int, labels: Sequence[str], depth: bool) -> Take:
@@ -76,7 +77,7 @@ def _in_view(p: Performer, times: Seconds, metric: Joints) -> np.typing.NDArray[
     """Some swipes end outside the picture. Not downward ones: that is a hand being lowered."""
     seen = np.ones(len(metric), np.bool_)
     stroke = p.strokes[-1] if p.strokes else None
-    if stroke and stroke.label in _OFTEN[:3] and p.chance(0.25):
+    if stroke and stroke.label in _MAY_END_OUTSIDE and p.chance(0.25):
         first, last = times[:-1].searchsorted([stroke.start, stroke.end])
         travel = metric[last, PALM] - metric[first, PALM]
         if travel @ travel > 0.15**2:
