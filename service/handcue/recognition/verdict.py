@@ -1,6 +1,7 @@
 """Whether a spotted span is a gesture, and which."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,36 +34,37 @@ def judge(bundle: Bundle, candidate: Candidate, trace: Trace, sensitivity: float
     event, and weigh too little to overturn a clear label.
     """
     manifest, image = bundle.manifest, trace["image"]
+    needed = logit(manifest.thresholds.fire) + _SENSITIVITY_RANGE * (1 - 2 * sensitivity)
+    share, spotted = manifest.thresholds.spotter_share, float(candidate.scores.sum())
     times = even_times(max(candidate.start - LEAD_S, image.t[0]), min(candidate.t, image.t[-1]))
-    if times[-1] <= times[0]:
+    if times[-1] <= times[0] or logit(spotted**share) < needed:
         return None
     window = cut_window(trace, times)
     live = [member for member in manifest.members if member.live_weight]
+
     confirming = ask(bundle, [member for member in live if member.confirms], window)
-    labelling = ask(bundle, [member for member in live if not member.confirms], window)
-    share = manifest.thresholds.spotter_share
     weights = np.array([opinion.member.live_weight for opinion in confirming])
     weights *= (1 - share) / weights.sum()
-    confirmed = math.prod(o.gesture**weight for o, weight in zip(confirming, weights, strict=True))
-    by_image = share * _evidence(candidate.scores / candidate.scores.sum())
-    by_image += weights @ [_evidence(opinion.labels) for opinion in confirming]
-    by_all = by_image + sum(opinion.member.live_weight * _evidence(opinion.labels) for opinion in labelling)
-    label = int(by_all.argmax())
-    agreement = max(softmax(by_image).max(), softmax(by_all).max())
-
-    def odds(spotted: float) -> float:
-        return logit(spotted**share * confirmed * agreement)
-
-    if odds(candidate.scores.sum()) < logit(manifest.thresholds.fire) + _SENSITIVITY_RANGE * (
-        1 - 2 * sensitivity
-    ):
+    confirmed = float(np.prod([opinion.gesture for opinion in confirming] ** weights))
+    if logit(spotted**share * confirmed) < needed:
         return None
-    calibrated = manifest.calibration.live_slope * odds(candidate.latest) + manifest.calibration.live_bias
-    return Verdict(label, fingers_of(bundle, confirming + labelling, label), 1 / (1 + math.exp(-calibrated)))
+
+    labelling = ask(bundle, [member for member in live if not member.confirms], window)
+    votes = [candidate.scores / spotted, *(opinion.labels for opinion in confirming + labelling)]
+    by_image = _pool(votes[: 1 + len(confirming)], [share, *weights])
+    by_all = _pool(votes, [share, *weights, *(opinion.member.live_weight for opinion in labelling)])
+    agreed = confirmed * float(max(by_image.max(), by_all.max()))
+    if logit(spotted**share * agreed) < needed:
+        return None
+
+    label, calibration = int(by_all.argmax()), manifest.calibration
+    odds = calibration.live_slope * logit(candidate.latest**share * agreed) + calibration.live_bias
+    return Verdict(label, fingers_of(bundle, confirming + labelling, label), 1 / (1 + math.exp(-odds)))
 
 
-def _evidence(probabilities: Floats) -> np.typing.NDArray[np.float64]:
-    return np.log(probabilities + _DOUBT, dtype=np.float64)
+def _pool(votes: Sequence[Floats], weights: Sequence[float]) -> Floats:
+    """The weighted product of probabilities, normalised."""
+    return softmax(np.array(weights) @ np.log(np.array(votes) + _DOUBT))
 
 
 def logit(probability: float) -> float:
