@@ -69,7 +69,19 @@ class TuningOptions(Options):
         return Tuning(self.sensitivity, self.labels or None, self.zone())
 
 
-class InputOptions(Options):
+class ViewOptions(Options):
+    mirrored: bool = False
+    """The picture is a selfie view."""
+    turn: Annotated[Turn, BeforeValidator(_whole_number)] = 0
+    """Degrees that the picture must be turned clockwise to stand upright."""
+    tilt_deg: float = Field(default=0.0, ge=-90, le=90)
+    """How far the camera points above the horizontal; negative if it looks down."""
+
+    def view(self) -> View:
+        return View(self.mirrored, self.turn, self.tilt_deg)
+
+
+class InputOptions(ViewOptions):
     layout: Layout | None = None
     """The axes of a bare table or array."""
     side: Side | None = None
@@ -78,22 +90,14 @@ class InputOptions(Options):
     """WIDTHxHEIGHT of the picture that a table of MediaPipe landmarks came from."""
     fps: float = ReadOptions.fps
     """The frame rate of a table that has no times."""
-    mirrored: bool = False
-    """The picture is a selfie view."""
-    turn: Annotated[Turn, BeforeValidator(_whole_number)] = 0
-    """Degrees that the picture must be turned clockwise to stand upright."""
-    tilt_deg: float = Field(default=0.0, ge=-90, le=90)
-    """How far the camera points above the horizontal; negative if it looks down."""
 
     def reading(self, hand_models: Path | None, zone: Zone) -> ReadOptions:
-        view = View(self.mirrored, self.turn, self.tilt_deg)
         return ReadOptions(
             layout=self.layout,
             side=self.side,
             size=parse_size(self.size) if self.size else None,
-            mirrored=self.mirrored,
             fps=self.fps,
-            camera=CameraSettings(view=view, zone=zone, hand_models=hand_models),
+            camera=CameraSettings(view=self.view(), zone=zone, hand_models=hand_models),
         )
 
 

@@ -15,14 +15,14 @@ from handcue.server.service import Service, TheService
 from handcue.server.sockets import conversation, incoming, send
 from handcue.server.step import Step
 from handcue.server.stream_session import StreamSession
-from handcue.settings import TuningOptions
+from handcue.settings import TuningOptions, ViewOptions
 from handcue.sources.live import CameraSettings
 from handcue.sources.recording import is_end
 
 router = APIRouter()
 
 
-class StreamQuery(TypeFilter, TuningOptions):
+class StreamQuery(TypeFilter, TuningOptions, ViewOptions):
     pass
 
 
@@ -38,7 +38,7 @@ class _Stream:
     def __init__(self, websocket: WebSocket, service: Service) -> None:
         query = read_query(StreamQuery, websocket)
         tuning = service.tuning(query)
-        camera = CameraSettings(zone=tuning.zone, hand_models=service.settings.hand_models)
+        camera = CameraSettings(view=query.view(), zone=tuning.zone, hand_models=service.settings.hand_models)
         self._session = StreamSession(Recognizer(service.bundle, tuning), camera)
         self._websocket, self._hub, self._types = websocket, service.hub, query.types
         self._name = f"stream:{next(service.stream_numbers)}"

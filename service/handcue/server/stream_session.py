@@ -20,7 +20,7 @@ class StreamSession:
     def feed(self, message: str) -> Step:
         """A message that is refused changes nothing, and the next may follow."""
         if self._decoder is None:
-            self._decoder = self._start(parse(Header, message))
+            self._decoder = self._start(parse(Header, message).completed_by(self._camera.view))
             return Step()
         frame = self._decoder.decode(parse(FrameMessage, message))
         return Step.take(self._recognizer, frame) if frame else Step()
@@ -38,4 +38,4 @@ class StreamSession:
         if header.layout == "image":
             self._tracker = HandTracker(replace(self._camera, view=header.view))
         self.publish = header.publish
-        return Decoder(header, self._tracker.update if self._tracker else None)
+        return Decoder(header, self._tracker.update if self._tracker else None, self._camera.zone)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from handcue.errors import InputError
 from handcue.hand.crop import CROP_PX
 from handcue.hand.frame import Frame, Hand
+from handcue.hand.zone import Zone
 from handcue.sources.layouts import HandReader
 from handcue.sources.messages import FrameMessage, HandMessage, Header, Points
 from handcue.sources.pictures import read_colour
@@ -26,10 +27,10 @@ SLOW_GAP_S, SLOW_FRAMES = 4.0, 5
 class Decoder:
     """Decodes the messages that follow one header. It stays usable after it refuses one."""
 
-    def __init__(self, header: Header, track: Track | None = None) -> None:
+    def __init__(self, header: Header, track: Track | None = None, zone: Zone | None = None) -> None:
         self._header, self._track = header, track
         layout = "camera" if header.layout == "image" else header.layout
-        self._joints = HandReader(layout, header.size, header.view)
+        self._joints = HandReader(layout, header.size, header.view, zone)
         self._metric = HandReader("camera", None, header.view)
         self._last_t = -math.inf
         self._slow_frames = 0

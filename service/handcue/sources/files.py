@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from handcue.errors import InputError
-from handcue.hand.axes import View
 from handcue.hand.frame import Frame, Side
 from handcue.limits import MAX_FRAMES, MAX_TABLE_BYTES, check_limit
 from handcue.sources import dhg
@@ -37,7 +36,6 @@ class ReadOptions:
     """The performer's own hand. It overrules the file and the tracker."""
     size: tuple[int, int] | None = None
     """Width and height of the picture that `mediapipe` landmarks came from."""
-    mirrored: bool = False
     fps: float = DEFAULT_FPS
     """For tables without times."""
     camera: CameraSettings = field(default_factory=CameraSettings)
@@ -47,10 +45,6 @@ class ReadOptions:
             raise InputError(f"{option('fps')} must be from 1 to 1000, not {self.fps}")
         if self.size and not all(0 < side < 100_000 for side in self.size):
             raise InputError(f"{option('size')} must be the picture's size in pixels, such as 1280x720")
-
-    @property
-    def view(self) -> View:
-        return replace(self.camera.view, mirrored=self.mirrored or self.camera.view.mirrored)
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -77,18 +71,17 @@ def read_frames(path: Path, options: ReadOptions = ReadOptions(), name: str | No
 
 
 def _frames(path: Path, options: ReadOptions, name: str) -> Iterable[Frame]:
-    camera = replace(options.camera, view=options.view)
     match _kind(path):
         case "video":
             from handcue.sources.video import read_video
 
-            return read_video(path, camera)
+            return read_video(path, options.camera)
         case "realsense":
             from handcue.sources.realsense import read_playback
 
-            return read_playback(path, camera)
+            return read_playback(path, options.camera)
         case "recording":
-            frames: Iterable[Frame] = _recording_frames(path, options)
+            frames: Iterable[Frame] = _recording_frames(path, options.camera)
         case "folder":
             frames = dhg.read_sequence(path, fps=options.fps)
         case "zip":
@@ -121,16 +114,14 @@ def _kind(path: Path) -> str:
     return "recording" if first.lstrip().startswith(("{", "[")) else "table"
 
 
-def _recording_frames(path: Path, options: ReadOptions) -> Iterator[Frame]:
-    header = read_header(path)
-    if "mirrored" not in header.model_fields_set:
-        header = header.model_copy(update={"mirrored": options.mirrored})
+def _recording_frames(path: Path, camera: CameraSettings) -> Iterator[Frame]:
+    header = read_header(path).completed_by(camera.view)
     if header.layout != "image":
-        yield from read_recording(path, Decoder(header))
+        yield from read_recording(path, Decoder(header, zone=camera.zone))
         return
     from handcue.tracking.tracker import HandTracker
 
-    with closing(HandTracker(replace(options.camera, view=header.view))) as tracker:
+    with closing(HandTracker(replace(camera, view=header.view))) as tracker:
         yield from read_recording(path, Decoder(header, tracker.update))
 
 
@@ -147,7 +138,8 @@ def _table_frames(table: Table, options: ReadOptions, name: str) -> list[Frame]:
             "or if they are a camera's, leave out the palm joint"
         )
     side: Side | None = "right" if layout == "dhg" else None
-    return to_frames(table, HandReader(layout, options.size, options.view), side, options.fps)
+    reader = HandReader(layout, options.size, options.camera.view, options.camera.zone)
+    return to_frames(table, reader, side, options.fps)
 
 
 def _two_or_more(frames: Iterable[Frame]) -> Iterator[Frame]:

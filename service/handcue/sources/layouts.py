@@ -1,5 +1,6 @@
 """From the numbers in a file or message to hands, refusing numbers that do not fit their layout."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 from handcue.errors import InputError
 from handcue.hand import axes
 from handcue.hand.frame import Hand, Side
-from handcue.hand.skeleton import FINGERS, JOINT_COUNT, KNUCKLES, WRIST, Floats, Joints, with_palm
+from handcue.hand.skeleton import FINGERS, JOINT_COUNT, KNUCKLES, PALM, WRIST, Floats, Joints, with_palm
+from handcue.hand.zone import Zone
 
 Layout = Literal["mediapipe", "camera", "dhg"]
 
@@ -36,12 +38,15 @@ def option(name: str) -> str:
 
 
 class HandReader:
-    """Turns one source's joints into hands. A lost or broken hand becomes None."""
+    """Turns one source's joints into hands. One that is lost, broken or outside the rectangle is None."""
 
-    def __init__(self, layout: Layout, size: tuple[int, int] | None, view: axes.View) -> None:
+    def __init__(
+        self, layout: Layout, size: tuple[int, int] | None, view: axes.View, zone: Zone | None = None
+    ) -> None:
         if layout == "mediapipe" and size is None:
             raise InputError(f"mediapipe landmarks need the picture's size, as WxH: give {option('size')}")
-        self._layout, self._size, self._view = layout, size, view
+        self._layout, self._size, self._view, self._zone = layout, size, view, zone
+        self._to_upright = replace(view, tilt_deg=0).to_performer[:2, :2] * (1, -1)
         self._sample: list[Joints] = []
         self._fits: bool | None = None
         self._listed = self._found = False
@@ -72,7 +77,9 @@ class HandReader:
         self._listed |= len(joints) > 0
         self._found |= bool(usable.any())
         return [
-            Hand(image[i], None if metric is None else metric[i], side=side) if ok else None
+            Hand(image[i], None if metric is None else metric[i], side=side)
+            if ok and self._in_rectangle(joints[i])
+            else None
             for i, (ok, side) in enumerate(zip(usable.tolist(), sides, strict=True))
         ]
 
@@ -82,6 +89,12 @@ class HandReader:
             self._judge()
         if self._listed and not self._found:
             raise InputError(NO_HAND)
+
+    def _in_rectangle(self, joints: Joints) -> bool:
+        """Metric layouts do not say where their picture ends."""
+        if self._layout != "mediapipe" or self._zone is None:
+            return True
+        return self._zone.covers(*((joints[PALM, :2] - 0.5) @ self._to_upright + 0.5).tolist())
 
     def _judge(self) -> None:
         sample, self._sample = np.array(self._sample), []

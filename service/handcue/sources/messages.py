@@ -1,5 +1,6 @@
 """The messages of a recording and of `/v1/stream`: a header, then frames."""
 
+from dataclasses import asdict
 from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import (
@@ -77,6 +78,10 @@ class Header(BaseModel):
     @property
     def view(self) -> axes.View:
         return axes.View(self.mirrored, self.turn, self.tilt_deg)
+
+    def completed_by(self, view: axes.View) -> Self:
+        """With this view's fields in place of those that the header leaves out."""
+        return self.model_copy(update=asdict(view) | self.model_dump(exclude_unset=True))
 
 
 class HandMessage(BaseModel):

@@ -13,19 +13,8 @@ from handcue.hand.axes import FOCAL_PER_LONG_SIDE
 from handcue.hand.frame import Frame, Hand
 from handcue.hand.skeleton import PALM, Joints
 from handcue.sources.decoder import Decoder
-from handcue.sources.messages import FrameMessage, HandMessage, Header, parse
+from handcue.sources.messages import FrameMessage, Header, parse
 from handcue.sources.text import read_lines
-
-__all__ = [
-    "Decoder",
-    "FrameMessage",
-    "HandMessage",
-    "Header",
-    "parse",
-    "read_header",
-    "read_recording",
-    "write_recording",
-]
 
 _BATCH_CHARACTERS = 100_000
 # A frame is already upright, and no longer knows the size of its picture, so any square will do.

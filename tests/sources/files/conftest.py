@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from handcue.errors import InputError
-from handcue.hand.axes import DHG_SHEAR
+from handcue.hand.axes import DHG_SHEAR, View
 from handcue.sources.files import ReadOptions, read_frames
+from handcue.sources.live import CameraSettings
 
 
 @pytest.fixture(scope="session")
@@ -42,7 +43,8 @@ def read(tmp_path_factory):
     """Reads text or bytes as an upload: from a file whose own name says nothing."""
     folder = tmp_path_factory.mktemp("uploads")
 
-    def read(content, name=None, **options):
+    def read(content, name=None, mirrored=False, **options):
+        options.setdefault("camera", CameraSettings(view=View(mirrored)))
         path = folder / "upload"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         try:

@@ -3,6 +3,7 @@ import pytest
 
 from handcue.errors import InputError
 from handcue.hand.axes import View
+from handcue.hand.zone import Zone
 from handcue.sources.files import parse_size
 from handcue.sources.live import CameraSettings
 
@@ -66,3 +67,16 @@ def test_numbers_of_another_layout_or_of_no_hand_are_refused(read, swipe, dhg_sw
     for joints in numbers.values():
         with pytest.raises(InputError, match="--layout"):
             read(table(joints), layout=given, size=SIZE)
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_the_rectangle_is_of_the_upright_picture_as_in_a_mirror(read, landmarks, turn, mirrored):
+    in_the_top_left = landmarks * 0.4
+    view = View(mirrored, turn, tilt_deg=30)
+    [(row, column)] = np.argwhere(view.as_in_a_mirror(np.array([[1, 0], [0, 0]])))
+    for top, left in np.ndindex(2, 2):
+        zone = Zone(rectangle=(left / 2, top / 2, left / 2 + 0.5, top / 2 + 0.5))
+        camera = CameraSettings(view=view, zone=zone)
+        frames = read(table(in_the_top_left), layout="mediapipe", size=SIZE, camera=camera)
+        assert {len(frame.hands) for frame in frames} == {(top, left) == (row, column)}

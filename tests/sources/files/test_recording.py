@@ -10,15 +10,9 @@ from handcue.errors import InputError, LimitError
 from handcue.hand import axes
 from handcue.hand.frame import Frame, Hand
 from handcue.limits import MAX_MESSAGE_BYTES
-from handcue.sources.recording import (
-    Decoder,
-    FrameMessage,
-    Header,
-    parse,
-    read_header,
-    read_recording,
-    write_recording,
-)
+from handcue.sources.decoder import Decoder
+from handcue.sources.messages import FrameMessage, Header, parse
+from handcue.sources.recording import read_header, read_recording, write_recording
 
 CAMERA = '{"layout": "camera"}\n'
 
