@@ -4,6 +4,7 @@ import importlib.util
 import json
 import operator
 from concurrent.futures import ProcessPoolExecutor
+from itertools import permutations
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +15,7 @@ from rich.progress import track
 from handcue.cli.errors import printable, run
 from handcue.errors import HandcueError, InputError
 from handcue.recognition.bundle import Bundle, read_manifest, shipped_folder
+from handcue.recognition.manifest import Manifest
 from handcue.recognition.runtime import Device
 from handcue_training.datasets.cache import load_takes, save_takes
 from handcue_training.datasets.reading import find_takes
@@ -32,6 +34,7 @@ Seed = Annotated[int, typer.Option(min=0)]
 RecipeFile = Annotated[Path | None, typer.Option(help="A TOML recipe, in place of the built-in one.")]
 Out = Annotated[Path, typer.Argument(help="The folder to write the bundle to.")]
 _WORK = Path("runs")
+_PICTURES = (".png", ".jpg", ".svg", ".pdf")
 
 
 @app.command()
@@ -39,6 +42,10 @@ def prepare(
     data: Annotated[list[Path], typer.Argument(exists=True, file_okay=False)], work: Work = _WORK
 ) -> None:
     """Read the DHG-14/28 trees, SHREC'17 trees and labelled recordings under these folders."""
+    for inner, outer in permutations(data, 2):
+        # A take that is read twice could be both trained on and scored.
+        if inner.resolve().is_relative_to(outer.resolve()):
+            raise InputError(f"{outer} already takes in {inner}: give each folder once")
     readers = [reader for root in data for reader in find_takes(root)]
     pool = ProcessPoolExecutor(mp_context=get_context("spawn"))
     try:
@@ -76,33 +83,9 @@ def fit(
     init = init and (shipped_folder() if init == Path("shipped") else init.resolve())
     start = read_manifest(init) if init else None
     chosen = fine_tuning_recipe(start) if start and not recipe else load_recipe(recipe)
-    names = (
-        [name.strip() for name in labels.split(",")]
-        if labels
-        else labels_in(takes)
-        if start
-        else list(BUILT_IN)
-    )
-    if labels and (absent := set(names) - set(labels_in(takes)) - set(BUILT_IN)):
-        raise InputError(
-            f"no take is labelled {min(absent)!r}: choose --labels from {', '.join(labels_in(takes))}"
-        )
-    if not start and not set(names) & set(labels_in(takes)):
-        raise InputError("the data has none of the built-in gestures: give --init shipped, or --labels")
-    kept = [label.name for label in start.labels] if start and keep_labels else []
-    if not kept + names:
-        raise InputError(
-            "the data labels no gesture: add rows to the NAME.labels.csv files and prepare again"
-        )
-    plan = Run(
-        work,
-        takes,
-        chosen.with_each({"steps": steps} if steps else {}),
-        label_set(kept + names),
-        fold,
-        seed,
-        init,
-    )
+    chosen = chosen.with_each({"steps": steps} if steps else {})
+    names = _label_names(labels, labels_in(takes), start, keep_labels)
+    plan = Run(work, takes, chosen, label_set(names), fold, seed, init)
     if not plan.networks:
         raise InputError(
             f"the fold {fold} leaves no take with a hand to train on: add data, or use --fold {ALL}"
@@ -150,6 +133,10 @@ def evaluate(
     device: Device = "cpu",
 ) -> None:
     """Score a bundle, as clips and as streams, on the takes that its fold left out."""
+    if plot:
+        _need("matplotlib")
+        if plot.suffix.lower() not in _PICTURES:
+            raise InputError(f"--plot: give a name that ends in {', '.join(_PICTURES)}")
     bundle, takes = Bundle.load(model, device), load_takes(work)
     takes = takes if everything else split(takes, bundle.manifest.training["fold"])[1]
     results = run_streams(bundle, takes)
@@ -166,7 +153,6 @@ def evaluate(
     if as_json:
         as_json.write_text(json.dumps(report, indent=1), "utf-8")
     if plot:
-        _need("matplotlib")
         from handcue_training.evaluation.timeline import plot_timelines
 
         plot_timelines(results, plot)
@@ -183,6 +169,24 @@ def ship(
     shipping.ship(
         Run(work, load_takes(work), load_recipe(recipe), label_set(BUILT_IN), ALL, seed), out, device
     )
+
+
+def _label_names(listed: str | None, in_data: list[str], start: Manifest | None, keep: bool) -> list[str]:
+    """Those of --labels; otherwise the data's own when fine-tuning, and the built-in ones when not."""
+    if keep and not start:
+        raise InputError("--keep-labels keeps the gestures of a bundle: add --init shipped, or --init FOLDER")
+    asked = [name.strip() for name in (listed or "").split(",") if name.strip()]
+    if absent := set(asked) - {*in_data, *BUILT_IN}:
+        raise InputError(f"no take is labelled {min(absent)!r}: choose --labels from {', '.join(in_data)}")
+    names = asked or (in_data if start else list(BUILT_IN))
+    if not start and not set(names) & set(in_data):
+        raise InputError("the data has none of the built-in gestures: give --init shipped, or --labels")
+    kept = [label.name for label in start.labels] if start and keep else []
+    if not kept + names:
+        raise InputError(
+            "the data labels no gesture: add rows to the NAME.labels.csv files and prepare again"
+        )
+    return kept + names
 
 
 def _need(*modules: str) -> None:

@@ -4,12 +4,24 @@ import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
 
 from handcue.errors import InputError
 from handcue.hand.trace import Signal
-from handcue.recognition.manifest import Manifest, Thresholds
+from handcue.recognition.features import FEATURES
+from handcue.recognition.manifest import Manifest, Share, Thresholds
 from handcue_training.datasets.take import Kind
 
 SPOTTER = "spotter"
@@ -21,22 +33,22 @@ _FINE_TUNING = {
 
 
 class NetworkSpec(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     width: PositiveInt
     steps: PositiveInt
     batch: PositiveInt
     """Windows for a member, ticks for the spotter."""
     learning_rate: PositiveFloat
-    weight_decay: float = 0.1
-    dropout: float = 0.1
+    weight_decay: NonNegativeFloat = 0.1
+    dropout: Share = 0.1
     mix: dict[Kind, PositiveFloat]
     """The share of each kind of take."""
-    synthetic_takes: int = 0
-    augmentation: float = 1.0
+    synthetic_takes: NonNegativeInt = 0
+    augmentation: NonNegativeFloat = 1.0
     amplitude: tuple[PositiveFloat, PositiveFloat] = (0.5, 1.3)
     """The range by which the wrist's path is scaled."""
-    signals: tuple[Signal, ...] = ("image",)
+    signals: tuple[Signal, ...] = Field(default=("image",), min_length=1)
 
 
 class SpotterSpec(NetworkSpec):
@@ -47,18 +59,36 @@ class SpotterSpec(NetworkSpec):
 
 class MemberSpec(NetworkSpec):
     features: str
-    live_share: float
+    live_share: Share
     """Of windows cut as the spotter would, against whole clips."""
-    clip_weight: float
-    live_weight: float
+    clip_weight: PositiveFloat
+    live_weight: NonNegativeFloat
+
+    @field_validator("features")
+    @classmethod
+    def _known(cls, features: str) -> str:
+        if features not in FEATURES:
+            raise ValueError(f"choose from {', '.join(FEATURES)}")
+        return features
 
 
 class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     spotter: SpotterSpec
-    members: dict[str, MemberSpec]
+    members: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], MemberSpec]
+    """By name, which is also that of the member's file."""
     thresholds: Thresholds
+
+    @field_validator("members")
+    @classmethod
+    def _make_a_bundle(cls, members: dict[str, MemberSpec]) -> dict[str, MemberSpec]:
+        """`export` would refuse these too, but only after the training."""
+        if SPOTTER in members:
+            raise ValueError(f"give the member {SPOTTER} another name")
+        if not any(spec.signals == ("image",) and spec.live_weight for spec in members.values()):
+            raise ValueError("keep one whose only signal is image, with a live_weight above 0")
+        return members
 
     @property
     def networks(self) -> dict[str, SpotterSpec | MemberSpec]:
@@ -84,6 +114,7 @@ def load_recipe(path: Path | None) -> Recipe:
         return Recipe.model_validate(tomllib.loads(text))
     except ValidationError as error:
         problem = error.errors()[0]
-        raise InputError(f"{path}: correct {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
+        field, fault = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
+        raise InputError(f"{path}: correct {field}: {fault}") from error
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read the recipe {path}: {error}; give a TOML file") from error

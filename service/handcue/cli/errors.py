@@ -20,8 +20,12 @@ def run(app: typer.Typer) -> None:
     try:
         sys.exit(app(standalone_mode=False))
     except typer.TyperException as error:
-        complain(f"{' '.join(error.format_message().split())} Add --help for the usage.")
+        problem = " ".join(error.format_message().split())
+        complain(f"{problem}{'' if problem.endswith(('.', '?', ')')) else '.'} Add --help for the usage.")
         sys.exit(error.exit_code)
-    except (HandcueError, OSError) as error:
+    except HandcueError as error:
         complain(error)
+        sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}; check the path" if error.filename else error)
         sys.exit(1)

@@ -37,11 +37,12 @@ def find_takes(root: Path) -> list[Callable[[], Take]]:
 
 def _index_rows(index: Path) -> Iterator[list[int]]:
     with index.open("rb") as file:
-        rows = list(read_rows(file))
+        # A row with no number is a title or a header.
+        rows = [(number, cells) for number, cells in read_rows(file) if any(map(str.isdecimal, cells))]
+    if not rows:
+        raise InputError(f"{index} lists no sequence: restore the data set's own file")
     columns = _INDEX_COLUMNS[index.name]
     for number, cells in rows:
-        if not any(map(str.isdecimal, cells)):
-            continue  # A title or a header.
         row = [int(cell) for cell in cells if cell.isdecimal()]
         if (
             len(row) != columns
@@ -59,6 +60,8 @@ def _index_rows(index: Path) -> Iterator[list[int]]:
 def _sequence(root: Path, index: Path, row: list[int]) -> Take:
     gesture, finger, subject, trial = row[:4]
     folder = index.parent / f"gesture_{gesture}/finger_{finger}/subject_{subject}/essai_{trial}"
+    if not folder.is_dir():
+        raise InputError(f"{index} lists {folder}, which is missing: unpack the whole data set beside it")
     try:
         frames = read_sequence(folder)
     except InputError as error:
