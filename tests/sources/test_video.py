@@ -11,7 +11,7 @@ from handcue.hand.zone import Zone
 from handcue.recognition.events import Gesture
 from handcue.recognition.recognizer import Recognizer
 from handcue.sources.live import CameraSettings
-from handcue.sources.video import read_video
+from handcue.sources.video import quiet_opencv, read_video
 
 MIRROR_IMAGES = {
     "grab": "grab",
@@ -68,6 +68,20 @@ def test_a_bad_file_is_one_line(tmp_path, capfd, name, content):
     with pytest.raises(InputError, match=r"check the path|no pictures"):
         list(read_video(tmp_path / name, CameraSettings()))
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("name", ["a.avi", "a.mkv", "a.mp4"])
+def test_a_video_that_is_cut_short_is_refused(tmp_path, name):
+    path = tmp_path / name
+    # FFmpeg takes its log level once, from whatever uses it first.
+    writer = quiet_opencv().VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), 4, (128, 128))
+    for picture in np.random.default_rng(0).integers(256, size=(20, 128, 128, 3), dtype=np.uint8):
+        writer.write(picture)
+    writer.release()
+    assert len(list(read_video(path, CameraSettings()))) == 20
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(InputError, match="export it again"):
+        list(read_video(path, CameraSettings()))
 
 
 def test_a_huge_picture_is_refused(tmp_path):

@@ -5,12 +5,18 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 from types import ModuleType
 
+from handcue.errors import InputError
 from handcue.hand.frame import Frame
 from handcue.libraries import library
 from handcue.limits import MAX_IMAGE_SIDE_PX, check_limit
 from handcue.sources.footage import track_footage
 from handcue.sources.live import CameraSettings
 from handcue.tracking.picture import Picture
+
+# AVI and Matroska state their length. MP4 also counts the pictures that a trim hides, and others guess.
+_STATES_ITS_LENGTH = (b"RIFF", b"\x1aE\xdf\xa3")
+# The length takes in the sound, which may run on after the last picture.
+_MAX_MISSING_S, _MAX_MISSING_SHARE = 1.0, 0.1
 
 
 def read_video(path: Path, settings: CameraSettings) -> Iterator[Frame]:
@@ -33,7 +39,20 @@ def _pictures(path: Path) -> Generator[Picture]:
     try:
         side_px = max(capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
         check_limit(int(side_px), MAX_IMAGE_SIDE_PX, "pixels a side in a video", "scale it down")
+        last_s = None
         while (bgr := capture.read()[1]) is not None:
-            yield Picture(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
+            last_s = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            yield Picture(last_s, cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
+        if last_s is not None and (fps := capture.get(cv2.CAP_PROP_FPS)) > 0:
+            _check_whole(path, last_s + 1 / fps, capture.get(cv2.CAP_PROP_FRAME_COUNT) / fps)
     finally:
         capture.release()
+
+
+def _check_whole(path: Path, played_s: float, stated_s: float) -> None:
+    with path.open("rb") as file:
+        is_reliable = file.read(4) in _STATES_ITS_LENGTH
+    if is_reliable and stated_s - played_s > max(_MAX_MISSING_S, _MAX_MISSING_SHARE * stated_s):
+        raise InputError(
+            f"the video is cut short, at {played_s:.1f} of {stated_s:.1f} s: copy or export it again"
+        )
