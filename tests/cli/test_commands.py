@@ -57,6 +57,7 @@ def test_classify_loads_nothing_that_it_does_not_need(handcue, one_swipe):
 def test_fetch_models_fills_a_folder_that_the_doctor_accepts(handcue, tmp_path):
     before = handcue("doctor", "--hand-models", tmp_path)
     assert before.returncode == 1 and "FAIL Hand tracker" in before.stdout and "fetch-models" in before.stdout
-    assert handcue("fetch-models", tmp_path).returncode == 0
+    # The first fills the home that all tests share, so that a run downloads once at most.
+    assert handcue("fetch-models").returncode == handcue("fetch-models", tmp_path).returncode == 0
     after = handcue("doctor", "--hand-models", tmp_path).stdout
     assert "ok   Gesture models" in after and "ok   Hand tracker" in after
