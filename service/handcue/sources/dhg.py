@@ -17,7 +17,7 @@ import numpy as np
 from handcue.errors import InputError
 from handcue.hand import axes
 from handcue.hand.crop import crop_hand
-from handcue.hand.frame import Frame, Hand, Side
+from handcue.hand.frame import Frame, Hand
 from handcue.hand.skeleton import Seconds
 from handcue.limits import MAX_TABLE_BYTES, MAX_UNZIPPED_BYTES, MAX_ZIP_ENTRIES, check_limit
 from handcue.sources.layouts import HandReader
@@ -37,17 +37,15 @@ Files = dict[str, Callable[[], IO[bytes]]]
 """How to open each file of a sequence, by its name in lower case."""
 
 
-def read_sequence(
-    folder: Path, depth: bool = True, side: Side | None = None, fps: float = DEFAULT_FPS
-) -> list[Frame]:
+def read_sequence(folder: Path, fps: float = DEFAULT_FPS) -> list[Frame]:
     """The frames of the one sequence in or under `folder`. Those without a depth picture have no crop."""
     nearby = (path for levels in range(5) for path in folder.glob("*/" * levels + "[sS]*"))
     home = Path(_only_sequence(path.relative_to(folder) for path in nearby))
     files: Files = {path.name.lower(): partial(io.FileIO, path) for path in (folder / home).iterdir()}
-    return _read(files, depth, side, fps)
+    return _read(files, fps)
 
 
-def read_zip(path: Path, side: Side | None = None, fps: float = DEFAULT_FPS) -> list[Frame]:
+def read_zip(path: Path, fps: float = DEFAULT_FPS) -> list[Frame]:
     """As `read_sequence`. Members are read in place, and nothing is extracted."""
     cure = "zip one sequence folder"
     try:
@@ -65,9 +63,7 @@ def read_zip(path: Path, side: Side | None = None, fps: float = DEFAULT_FPS) -> 
             inside = {name.name.lower(): member for name, member in paths.items() if name.parent == home}
             for name in inside.keys() & {*SKELETON_NAMES, _TIMES_NAME}:
                 check_limit(inside[name].file_size, MAX_TABLE_BYTES, f"bytes in {name}")
-            return _read(
-                {name: partial(archive.open, member) for name, member in inside.items()}, True, side, fps
-            )
+            return _read({name: partial(archive.open, member) for name, member in inside.items()}, fps)
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError):
         raise InputError(
             "the zip is damaged, cut short, encrypted or unusually compressed: zip the sequence folder again"
@@ -90,14 +86,14 @@ def _only_sequence(paths: Iterable[PurePath]) -> PurePath:
     return found[0].parent
 
 
-def _read(files: Files, depth: bool, side: Side | None, fps: float) -> list[Frame]:
+def _read(files: Files, fps: float) -> list[Frame]:
     with next(files[name] for name in SKELETON_NAMES if name in files)() as file:
         table = read_table(file)
     count = len(table.joints)
     # Pictures are matched to rows by position, so every row must stay a frame.
     table = replace(table, seconds=_own_times(files, count), frame_numbers=None)
-    frames = to_frames(table, HandReader("dhg", None, _VIEW), side or "right", fps)
-    for row, name in _depth_names(files, count).items() if depth else ():
+    frames = to_frames(table, HandReader("dhg", None, _VIEW), "right", fps)
+    for row, name in _depth_names(files, count).items():
         if frames[row].hands:
             frames[row] = replace(frames[row], hands=(_with_crop(frames[row].hands[0], files, name),))
     return frames

@@ -80,12 +80,9 @@ def test_the_first_or_last_picture_shows_the_numbering(tmp_path, sequence, names
 
 def test_skeletons_alone(tmp_path, sequence, assert_is_swipe):
     save(tmp_path, sequence())
-    for frames in (
-        list(read_frames(tmp_path / "skeletons_world.txt")),
-        dhg.read_sequence(tmp_path, depth=False),
-    ):
-        assert_is_swipe(frames)
-        assert all(frame.hands[0].crop is None for frame in frames)
+    frames = list(read_frames(tmp_path / "skeletons_world.txt"))
+    assert_is_swipe(frames)
+    assert all(frame.hands[0].crop is None for frame in frames)
 
 
 @pytest.mark.parametrize(("ticks", "step_s"), [(400_000, 0.04), (1, 1 / 30), (0, 1 / 30), (-400_000, 1 / 30)])
