@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
+from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from handcue.hand.axes import Turn, View
@@ -34,6 +35,12 @@ def _whole_number(value: object) -> object:
     return int(value) if isinstance(value, str) and value.isdecimal() else value
 
 
+def _four_edges(edges: list[float]) -> list[float]:
+    if len(edges) != 4:
+        raise PydanticCustomError("rectangle", "give LEFT,TOP,RIGHT,BOTTOM, such as 0.5,0,1,1")
+    return edges
+
+
 Listed = Annotated[list[Item], BeforeValidator(_split_commas)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Address = Annotated[str, AfterValidator(lambda address: address.lower().rstrip("/"))]
@@ -47,21 +54,24 @@ class Settings(BaseSettings, Options):
     model_config = SettingsConfigDict(env_prefix="HANDCUE_", env_ignore_empty=True, enable_decoding=False)
 
 
-class TuningOptions(Options):
-    sensitivity: Share = 0.5
-    """From 0 to 1. Higher finds fainter gestures, and lets more false events through."""
-    labels: Listed[str] = Field(default=[])
-    """Report only these gestures, separated by commas."""
+class ZoneOptions(Options):
     near_m: float = Zone.near_m
     """Nearer hands do not count. Needs depth."""
     far_m: float = Zone.far_m
     """Farther hands do not count. Without depth, distance is guessed from size."""
-    rectangle: Listed[float] = Field(default=[*Zone.rectangle], min_length=4, max_length=4)
+    rectangle: Annotated[Listed[float], AfterValidator(_four_edges)] = Field(default=[*Zone.rectangle])
     """Only hands in LEFT,TOP,RIGHT,BOTTOM count: shares of the upright picture, seen as in a mirror."""
 
     def zone(self) -> Zone:
         left, top, right, bottom = self.rectangle
         return Zone(self.near_m, self.far_m, (left, top, right, bottom))
+
+
+class TuningOptions(ZoneOptions):
+    sensitivity: Share = 0.5
+    """From 0 to 1. Higher finds fainter gestures, and lets more false events through."""
+    labels: Listed[str] = Field(default=[])
+    """Report only these gestures, separated by commas."""
 
     def tuning(self) -> "Tuning":
         from handcue.recognition.recognizer import Tuning

@@ -36,6 +36,7 @@ def test_a_file_name_cannot_drive_the_terminal(handcue, one_swipe, tmp_path):
         ("classify x --model nowhere", {}, "--model"),
         ("classify x --device cuda", {"CUDA_VISIBLE_DEVICES": "-1"}, "--device cpu"),
         ("spot x", {"HANDCUE_SENSITIVITY": "high"}, "HANDCUE_SENSITIVITY"),
+        ("spot x --rectangle 0,1", {}, "LEFT,TOP,RIGHT,BOTTOM"),
         ("spot x y --labels wave", {}, "swipe_left"),
         ("serve --port 0 --source kinect", {}, "--source"),
         ("serve --port 0 --profile fast", {}, "848x480@30"),

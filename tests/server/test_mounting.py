@@ -9,10 +9,10 @@ import pytest
 from .talking import labels, of_type, stream
 
 
-def remounted(recording, turn=0, tilt_deg=0, **header):
+def remounted(recording, turn=0, tilt_deg=0):
     """The lines of the `camera` recording that a camera mounted in this way would have made."""
     cos, sin = np.cos(np.radians(tilt_deg)), np.sin(np.radians(tilt_deg))
-    lines = [json.dumps({"layout": "camera", "side": "right", **header})]
+    lines = [json.dumps({"layout": "camera", "side": "right"})]
     for frame in map(json.loads, recording.read_text().splitlines()[1:]):
         x, y, z = np.array(frame["hands"][0]["metric"]).T
         # A camera that looks up sees things lower down.
@@ -75,3 +75,12 @@ def test_only_landmarks_in_the_rectangle_count(spot_every_way, one_swipe):
     lines = as_landmarks(remounted(one_swipe), across=-0.5)
     assert len(spot_every_way(lines, rectangle="0.5,0,1,1")) == 1
     assert spot_every_way(lines, rectangle="0,0,0.5,1") == []
+
+
+@pytest.mark.parametrize(("rectangle", "found"), [("0.5,0,1,1", True), ("0,0,0.5,1", False)])
+def test_classify_takes_the_zone(service, handcue, one_swipe, tmp_path, rectangle, found):
+    path = tmp_path / "take.jsonl"
+    path.write_text("\n".join(as_landmarks(remounted(one_swipe), across=-0.5)))
+    posted = httpx.post(f"{service.http}/v1/classify?rectangle={rectangle}", content=path.read_bytes())
+    printed = handcue("classify", path, "--rectangle", rectangle)
+    assert (posted.status_code, printed.returncode) == ((200, 0) if found else (422, 1))

@@ -10,9 +10,8 @@ import typer
 
 from handcue.cli.errors import complain, printable
 from handcue.errors import HandcueError
-from handcue.hand.zone import Zone
 from handcue.server.messages import GestureMessage, Model, Verdict, report_gestures
-from handcue.settings import InputOptions, ModelSettings, SpotSettings
+from handcue.settings import InputOptions, ModelSettings, SpotSettings, ZoneOptions
 from handcue.sources.files import read_frames
 
 # Typer's own check of a path would stop at the first bad one.
@@ -23,11 +22,13 @@ Paths = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 
-def classify(paths: Paths, options: InputOptions, settings: ModelSettings, as_json: AsJson = False) -> None:
+def classify(
+    paths: Paths, options: InputOptions, within: ZoneOptions, settings: ModelSettings, as_json: AsJson = False
+) -> None:
     """Name the one gesture in each table, sequence folder, zip, recording or video."""
     from handcue.recognition import ensemble
 
-    reading = options.reading(settings.hand_models, Zone())
+    reading = options.reading(settings.hand_models, within.zone())
     bundle = settings.load_bundle()
 
     def show(path: Path) -> None:

@@ -14,7 +14,7 @@ from handcue.server.messages import Problem, Spotted, Verdict, report_gestures
 from handcue.server.queries import QueryOptions
 from handcue.server.service import Service, TheService
 from handcue.server.uploads import OPENAPI_BODY, TheUpload, Upload
-from handcue.settings import InputOptions, TuningOptions
+from handcue.settings import InputOptions, TuningOptions, ZoneOptions
 from handcue.sources.files import read_frames
 
 router = APIRouter(
@@ -28,7 +28,7 @@ router = APIRouter(
 )
 
 
-class ClassifyQuery(InputOptions, QueryOptions):
+class ClassifyQuery(InputOptions, ZoneOptions, QueryOptions):
     pass
 
 
@@ -43,7 +43,8 @@ async def classify(
     """Name the one gesture in a skeleton table, `.npy`, zipped DHG sequence, recording or video."""
 
     def work() -> Verdict:
-        return Verdict(**asdict(ensemble.classify(service.bundle, _frames(service, upload, query, Zone()))))
+        frames = _frames(service, upload, query, query.zone())
+        return Verdict(**asdict(ensemble.classify(service.bundle, frames)))
 
     return await to_thread.run_sync(work, limiter=service.upload_threads)
 
