@@ -15,7 +15,7 @@ from handcue.sources.synthetic import TOUR, performance
 from handcue.synthetic import postures
 from handcue.synthetic.gestures import perform
 from handcue.synthetic.idling import enter, leave
-from handcue.synthetic.kinematics import X
+from handcue.synthetic.kinematics import X, Y
 from handcue.synthetic.performer import Performer
 
 
@@ -86,6 +86,26 @@ def test_three_quick_swipes_are_three_events(bundle):
         performer.wait(0.15)
     performer.wait(1)
     assert labels(bundle, film(performer)) == ["swipe_left"] * 3
+
+
+@pytest.mark.parametrize(
+    ("axis", "sign", "label"), [(X, -1, "swipe_left"), (Y, 1, "swipe_up"), (Y, -1, "swipe_down")]
+)
+def test_one_gesture_does_not_hide_the_next(bundle, axis, sign, label):
+    performer = performing("swipe_left")
+    performer.move(postures.pose_of({axis: sign * 0.16}), 0.35)
+    performer.wait(1.5)
+    assert labels(bundle, film(performer)) == ["swipe_left", label]
+
+
+@pytest.mark.parametrize(("metres", "seconds"), [(0.02, 0.4), (0.08, 1.8), (0.14, 3.0)])
+@pytest.mark.parametrize("axis", [X, Y])
+def test_moving_the_hand_a_little_or_slowly_is_no_swipe(bundle, axis, metres, seconds):
+    performer = holding_still()
+    for sign in 1, -1:
+        performer.move(postures.pose_of({axis: sign * metres}), seconds)
+        performer.wait(3)
+    assert labels(bundle, film(performer)) == []
 
 
 def test_losing_the_hand_in_mid_stroke_keeps_the_track_and_the_gesture(bundle):

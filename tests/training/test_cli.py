@@ -80,6 +80,10 @@ def test_three_new_gestures_from_recordings_to_the_service(train, serve, tmp_pat
     ("command", "cure"),
     [("prepare .", "give a folder with"), ("fit", "prepare DATA"), ("export out", "handcue-train fit")],
 )
-def test_a_step_out_of_order_names_the_one_before(train, command, cure):
+@pytest.mark.parametrize("damaged", [False, True])
+def test_a_step_out_of_order_names_the_one_before(train, tmp_path, command, cure, damaged):
+    (tmp_path / "runs").mkdir()
+    for name in ("takes.npz", "run.json") if damaged else ():
+        (tmp_path / "runs" / name).write_bytes(b"PK\x03\x04 cut short")
     result = train(*command.split())
     assert result.returncode == 1 and cure in result.stderr and result.stderr.count("\n") == 1

@@ -42,11 +42,13 @@ class Run:
     @classmethod
     def last(cls, work: Path) -> "Run":
         """The one that was last saved in this folder."""
-        if not (work / _LAST_RUN).is_file():
-            raise HandcueError(f"nothing was trained in {work}: run `handcue-train fit --work {work}` first")
-        return cls(
-            work, load_takes(work), **dict(_Stored.model_validate_json((work / _LAST_RUN).read_bytes()))
-        )
+        try:
+            stored = _Stored.model_validate_json((work / _LAST_RUN).read_bytes())
+        except (OSError, ValueError) as error:
+            raise HandcueError(
+                f"{work} has no readable training run: run `handcue-train fit --work {work}` first"
+            ) from error
+        return cls(work, load_takes(work), **dict(stored))
 
     def save(self) -> None:
         stored = _Stored.model_validate(self, from_attributes=True)

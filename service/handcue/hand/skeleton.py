@@ -15,7 +15,6 @@ TIPS = FINGERS[:, 3]
 KNUCKLES = FINGERS[1:, 0]
 INDEX_KNUCKLE, MIDDLE_KNUCKLE, RING_KNUCKLE, LITTLE_KNUCKLE = KNUCKLES.tolist()
 PARENTS = np.array([WRIST, WRIST, *(j for finger in FINGERS for j in (WRIST, *finger[:3]))])
-BONES = [(int(parent), joint) for joint, parent in enumerate(PARENTS) if joint != WRIST]
 
 
 def with_palm(joints: NDArray[np.floating]) -> Joints:

@@ -1,6 +1,6 @@
 """The 14 gestures in the many ways that people make them, with wind-ups, returns and repeats."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -11,6 +11,7 @@ from handcue.recognition.events import Fingers
 from handcue.synthetic import postures
 from handcue.synthetic.kinematics import (
     CURL,
+    FINGERING,
     KNUCKLE,
     PITCH,
     PLACE,
@@ -26,9 +27,30 @@ from handcue.synthetic.kinematics import (
 from handcue.synthetic.performer import Performer, Stroke
 from handcue.synthetic.postures import pose_of
 
+_DIRECTIONS = {"swipe_right": (X, 1), "swipe_left": (X, -1), "swipe_up": (Y, 1), "swipe_down": (Y, -1)}
+
 
 def perform(p: Performer, label: str) -> None:
     GESTURES[label](p, label)
+
+
+def follow_up(p: Performer, labels: Collection[str]) -> None:
+    """Another of these gestures, straight from the pose that the last one left the hand in."""
+    label = p.pick(*_DIRECTIONS, *_DIRECTIONS, "grab")
+    if label not in labels:
+        return
+    if label == "grab":
+        if p.pose[CURL].max() < 40 and p.pose[KNUCKLE].max() < 40:
+            change = np.zeros_like(p.pose)
+            change[FINGERING] = (postures.fist(p) - p.pose)[FINGERING]
+            _there_and_back(p, label, "whole", None, change, p.between(0.15, 0.5), 2.0)
+        return
+    axis, sign = _DIRECTIONS[label]
+    travel = p.between(0.08, 0.25)
+    # Going back to where it came from would be a late return stroke.
+    if sign * (p.pose[axis] - p.home[axis]) > -travel / 2:
+        change = pose_of({axis: sign * travel, YAW if axis == X else PITCH: -sign * p.between(0, 45)})
+        _there_and_back(p, label, None, None, change, p.between(0.16, 0.4) + p.between(0, 1) * travel)
 
 
 def _fingering(p: Performer) -> tuple[Pose, Fingers | None]:
@@ -42,12 +64,13 @@ def _there_and_back(
     p: Performer,
     label: str,
     fingers: Fingers | None,
-    start: Pose,
+    start: Pose | None,
     change: Pose,
     seconds: float,
     longest_hold_s: float = 1.0,
 ) -> None:
-    p.settle(p.at_home() + start)
+    if start is not None:
+        p.settle(p.at_home() + start)
     p.wait(p.between(0.15, 1.3))
     repeats = p.pick(1, 1, 1, 1, 1, 2, 3, 4)
     quick = repeats > 1 and p.chance(0.5)
@@ -70,7 +93,8 @@ def _there_and_back(
     p.wait(p.between(0.5, 1.3))
 
 
-def _swipe(p: Performer, label: str, axis: int, sign: int) -> None:
+def _swipe(p: Performer, label: str) -> None:
+    axis, sign = _DIRECTIONS[label]
     fingering, fingers = _fingering(p)
     style = p.pick(
         "arm", "arm", "arm", "wrist", "wrist", "wrist", "fingers", "wiper" if axis == X else "wrist"
@@ -228,10 +252,7 @@ GESTURES: dict[str, Callable[[Performer, str], None]] = {
     "pinch": _pinch_or_expand,
     "rotate_cw": partial(_rotate, sign=-1),
     "rotate_ccw": partial(_rotate, sign=1),
-    "swipe_right": partial(_swipe, axis=X, sign=1),
-    "swipe_left": partial(_swipe, axis=X, sign=-1),
-    "swipe_up": partial(_swipe, axis=Y, sign=1),
-    "swipe_down": partial(_swipe, axis=Y, sign=-1),
+    **dict.fromkeys(_DIRECTIONS, _swipe),
     "swipe_x": lambda p, label: _draw(p, label, _X_OUTLINES[0], *_X_OUTLINES),
     "swipe_plus": lambda p, label: _draw(p, label, *_PLUS_OUTLINES),
     "swipe_v": lambda p, label: _draw(p, label, [(-0.9, 1), (0, -1), (0.9, 1)]),

@@ -1,5 +1,7 @@
 """What a hand does when it makes no gesture."""
 
+import numpy as np
+
 from handcue.synthetic import postures
 from handcue.synthetic.kinematics import (
     CURL,
@@ -19,7 +21,19 @@ from handcue.synthetic.postures import pose_of
 
 
 def idle(p: Performer) -> None:
-    p.pick(_rest, _fidget, _fidget, _wander, _show_fingers, _show_fingers, _stand, _stand, _talk, _talk)(p)
+    p.pick(
+        _rest,
+        _fidget,
+        _fidget,
+        _wander,
+        _show_fingers,
+        _show_fingers,
+        _stand,
+        _stand,
+        _talk,
+        _talk,
+        *[_reposition] * 4,
+    )(p)
 
 
 def _idle_pose(p: Performer) -> Pose:
@@ -82,6 +96,24 @@ def _wander(p: Performer) -> None:
     for _ in range(3):
         p.settle(_idle_pose(p) + pose_of({axis: p.between(-0.06, 0.06) for axis in (X, Y, Z)}))
         p.wait(p.between(0, 0.8))
+
+
+def drift(p: Performer) -> None:
+    """The hand keeps its pose and moves straight, as in a swipe, but too slowly or too little."""
+    nudge = p.chance(0.3)
+    metres = p.between(0.01, 0.038) if nudge else p.pick(0.6, 1) * p.between(0.06, 0.17)
+    heading = np.radians(p.pick(0, 90, 180, 270) + p.between(-25, 25))
+    change = metres * pose_of({X: np.cos(heading), Y: np.sin(heading), Z: p.between(-0.3, 0.3)})
+    change[p.pick(ROLL, YAW, PITCH)] = p.pick(0, 1) * p.between(-60, 60) * metres
+    p.move(change, p.between(0.25, 0.9) if nudge else p.between(1, 1.7) * (0.3 + metres / 0.09))
+    p.wait(p.between(0.4, 1.5))
+
+
+def _reposition(p: Performer) -> None:
+    p.settle(_idle_pose(p))
+    p.wait(p.between(0.2, 2))
+    for _ in range(p.pick(1, 2, 3)):
+        drift(p)
 
 
 def _talk(p: Performer) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any, get_args
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -45,12 +46,13 @@ def save_takes(work: Path, takes: Sequence[Take]) -> None:
 
 
 def load_takes(work: Path) -> list[Take]:
-    if not (work / _FILE).is_file():
+    try:
+        with np.load(work / _FILE) as file:
+            arrays = dict(file)
+    except (OSError, ValueError, EOFError, BadZipFile) as error:
         raise HandcueError(
-            f"{work} has no prepared data: run `handcue-train prepare DATA --work {work}` first"
-        )
-    with np.load(work / _FILE) as file:
-        arrays = dict(file)
+            f"{work} has no readable prepared data: run `handcue-train prepare DATA --work {work}` first"
+        ) from error
     used = dict.fromkeys(arrays, 0)
     takes = []
     for entry in json.loads(arrays["index"].item()):

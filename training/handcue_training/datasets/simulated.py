@@ -1,6 +1,7 @@
 """Takes of the synthetic hand, for the styles of gesture and the idle motion that the recordings lack."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from handcue.hand.rendering import render_crop
 from handcue.hand.skeleton import PALM, Joints, Seconds
 from handcue.hand.trace import Series, Trace
 from handcue.sources.labels import Annotation
-from handcue.synthetic.gestures import GESTURES, perform
-from handcue.synthetic.idling import enter, idle, leave
+from handcue.synthetic.gestures import GESTURES, follow_up, perform
+from handcue.synthetic.idling import drift, enter, idle, leave
 from handcue.synthetic.kinematics import (
     X,
     Y,
@@ -34,9 +35,11 @@ def simulate(seed: int, number: int, labels: Sequence[str], depth: bool) -> Take
     enters, leaves = (p.chance(0.4), p.chance(0.4)) if not depth else (False, False)
     if enters:
         enter(p)
-    for _ in range(1 if depth else p.pick(1, 1, 2)):
-        if known and (depth or p.chance(0.72)):
+    for _ in range(1 if depth else p.pick(1, 1, 1, 2)):
+        if known and (depth or p.chance(0.68)):
             perform(p, p.pick(*known))
+            for _ in range(0 if depth else p.pick(0, 0, 0, 1, 1, 2)):
+                p.pick(partial(follow_up, labels=labels), partial(follow_up, labels=labels), drift)(p)
         else:
             idle(p)
     if leaves:
