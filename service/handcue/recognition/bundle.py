@@ -15,7 +15,7 @@ from handcue.recognition.manifest import FORMAT_VERSION, Manifest, Network
 from handcue.recognition.runtime import Device, Session, device_of, open_session
 
 MANIFEST = "manifest.json"
-_CURE = "name a folder that `handcue-train export` wrote, or reinstall handcue for the shipped bundle"
+_CURE = "give --model or --init a folder from `handcue-train export`, or reinstall the shipped bundle"
 
 
 @dataclass(frozen=True, eq=False)

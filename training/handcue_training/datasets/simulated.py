@@ -1,7 +1,6 @@
 """Takes of the synthetic hand, for the styles of gesture and the idle motion that the recordings lack."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -39,7 +38,10 @@ def simulate(seed: int, number: int, labels: Sequence[str], depth: bool) -> Take
         if known and (depth or p.chance(0.68)):
             perform(p, p.pick(*known))
             for _ in range(0 if depth else p.pick(0, 0, 0, 1, 1, 2)):
-                p.pick(partial(follow_up, labels=labels), partial(follow_up, labels=labels), drift)(p)
+                if p.pick(True, True, False):
+                    follow_up(p, labels)
+                else:
+                    drift(p)
         else:
             idle(p)
     if leaves:
