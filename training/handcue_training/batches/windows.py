@@ -38,22 +38,26 @@ class WindowBatch:
 
 def window_batch(lottery: Lottery, spec: MemberSpec, labels: Sequence[Label], rng: Generator) -> WindowBatch:
     drawn: list[tuple[Lesson, Mark | None, Seconds]] = []
+    slow_motion: list[float] = []
+    confirms = spec.signals == ("image",)
     while len(drawn) < spec.batch:
         lesson = lottery.draw(rng)
-        can_be_quiet = spec.signals == ("image",) and not (lesson.take.is_clip and lesson.marks)
-        mark = None
+        can_be_quiet = confirms and not (lesson.take.is_clip and lesson.marks)
+        span, mark, slowed = None, None, 0.0
         if lesson.marks and not (can_be_quiet and rng.random() < 0.3):
             mark = lesson.marks[rng.integers(len(lesson.marks))]
-        span = (
-            _gesture_span(lesson, mark, labels[mark.label].name, spec, rng)
-            if mark
-            else _quiet_span(lesson, rng)
-            if can_be_quiet
-            else None
-        )
+            # Were only idle motion ever to fill a window from end to end, that would be taken as its sign.
+            if confirms and mark.exact and rng.random() < 0.2:
+                cut = rng.uniform(-0.1, 0.15, 2) * (mark.end - mark.start)
+                span, slowed = (mark.start + cut[0], mark.end - cut[1]), rng.uniform(0, 1)
+            else:
+                span = _gesture_span(lesson, mark, labels[mark.label].name, spec, rng)
+        elif can_be_quiet:
+            span = _quiet_span(lesson, rng)
         if span and span[1] > span[0]:
             warp = _EVEN + rng.uniform(-0.1, 0.1) * np.sin(np.pi * rng.integers(1, 3) * _EVEN)
             drawn.append((lesson, mark, span[0] + (span[1] - span[0]) * warp))
+            slow_motion.append(slowed)
 
     mirrored = rng.random(spec.batch) < WRONG_SIDE * spec.augmentation**2
     signal = spec.signals[0]
@@ -69,7 +73,7 @@ def window_batch(lottery: Lottery, spec: MemberSpec, labels: Sequence[Label], rn
     classes = np.array([mark.label if mark else len(labels) for _, mark, _ in drawn])
     # Now and then a gesture is made far more slowly than anyone in the data makes it.
     slow = (classes < len(labels)) & (rng.random(spec.batch) < 0.15 * spec.augmentation**2)
-    stretch = np.exp(rng.uniform(-0.35, 0.3, spec.batch) + 0.6 * slow)
+    stretch = np.exp(rng.uniform(-0.35, 0.3, spec.batch) + 0.6 * slow + slow_motion)
     duration_s = stretch * [times[-1] - times[0] for *_, times in drawn]
     return WindowBatch(
         member_inputs(Window(duration_s.astype(np.float32), signals), spec.features, spec.signals),
