@@ -43,7 +43,7 @@ def test_a_distant_person_talking_gives_no_event(data, bundle):
 
 def test_a_longer_zone_takes_in_a_distant_person(data):
     def share_with_hands(zone):
-        frames = read_video(data / "video/far_side_to_side.avi", CameraSettings(zone=zone))
+        frames = read_video(data / "video/far_no_gesture.avi", CameraSettings(zone=zone))
         return np.mean([bool(frame.hands) for frame in frames])
 
     assert share_with_hands(Zone()) < 0.2 < 0.8 < share_with_hands(Zone(far_m=4))
