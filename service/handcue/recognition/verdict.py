@@ -63,8 +63,8 @@ def judge(bundle: Bundle, candidate: Candidate, trace: Trace, sensitivity: float
 
 
 def _pool(votes: Sequence[Floats], weights: Sequence[float]) -> Floats:
-    """The weighted product of probabilities, normalised."""
-    return softmax(np.array(weights) @ np.log(np.array(votes) + _DOUBT))
+    """The weighted geometric mean. A plain product would grow surer with every voter, right or wrong."""
+    return softmax(np.average(np.log(np.array(votes) + _DOUBT), 0, weights))
 
 
 def logit(probability: float) -> float:
