@@ -20,8 +20,7 @@ from pydantic import (
 
 from handcue.errors import InputError
 from handcue.hand.trace import Signal
-from handcue.recognition.features import FEATURES
-from handcue.recognition.manifest import Manifest, Share, Thresholds
+from handcue.recognition.manifest import FeatureName, Manifest, Share, Thresholds, confirms
 from handcue_training.datasets.take import Kind
 
 SPOTTER = "spotter"
@@ -58,18 +57,11 @@ class SpotterSpec(NetworkSpec):
 
 
 class MemberSpec(NetworkSpec):
-    features: str
+    features: FeatureName
     live_share: Share
     """Of windows cut as the spotter would, against whole clips."""
     clip_weight: PositiveFloat
     live_weight: NonNegativeFloat
-
-    @field_validator("features")
-    @classmethod
-    def _known(cls, features: str) -> str:
-        if features not in FEATURES:
-            raise ValueError(f"choose from {', '.join(FEATURES)}")
-        return features
 
 
 class Recipe(BaseModel):
@@ -86,7 +78,7 @@ class Recipe(BaseModel):
         """`export` would refuse these too, but only after the training."""
         if SPOTTER in members:
             raise ValueError(f"give the member {SPOTTER} another name")
-        if not any(spec.signals == ("image",) and spec.live_weight for spec in members.values()):
+        if not any(confirms(spec.signals) and spec.live_weight for spec in members.values()):
             raise ValueError("keep one whose only signal is image, with a live_weight above 0")
         return members
 

@@ -2,13 +2,27 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from handcue.hand.trace import Signal
 from handcue.recognition.features import FEATURES
 
 FORMAT_VERSION = 1
 Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def _known(features: str) -> str:
+    if features not in FEATURES:
+        raise ValueError(f"choose from {', '.join(FEATURES)}")
+    return features
+
+
+FeatureName = Annotated[str, AfterValidator(_known)]
+
+
+def confirms(signals: tuple[Signal, ...]) -> bool:
+    """Whether such a member has a say in if there is a gesture at all. One that needs depth only labels."""
+    return signals == ("image",)
 
 
 class _Frozen(BaseModel):
@@ -31,21 +45,13 @@ class Network(_Frozen):
 class Member(Network):
     name: str
     signals: tuple[Signal, ...] = Field(min_length=1)
-    features: str
+    features: FeatureName
     clip_weight: float = Field(gt=0)
     live_weight: float = Field(ge=0)
 
-    @field_validator("features")
-    @classmethod
-    def _known(cls, features: str) -> str:
-        if features not in FEATURES:
-            raise ValueError(f"unknown features {features!r}")
-        return features
-
     @property
     def confirms(self) -> bool:
-        """Whether it has a say in if there is a gesture at all. Members that need depth only label one."""
-        return self.signals == ("image",)
+        return confirms(self.signals)
 
 
 class Thresholds(_Frozen):

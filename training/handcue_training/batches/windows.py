@@ -12,7 +12,7 @@ from handcue.hand.axes import reflect
 from handcue.hand.skeleton import Seconds, norm
 from handcue.hand.trace import Signal
 from handcue.recognition.features import WINDOW_FRAMES, Window, member_inputs
-from handcue.recognition.manifest import Label
+from handcue.recognition.manifest import Label, confirms
 from handcue.recognition.windows import LEAD_S
 from handcue_training.batches.augmentation import vary_crops, vary_joints
 from handcue_training.batches.sampling import Lottery
@@ -39,15 +39,15 @@ class WindowBatch:
 def window_batch(lottery: Lottery, spec: MemberSpec, labels: Sequence[Label], rng: Generator) -> WindowBatch:
     drawn: list[tuple[Lesson, Mark | None, Seconds]] = []
     slow_motion: list[float] = []
-    confirms = spec.signals == ("image",)
+    confirming = confirms(spec.signals)
     while len(drawn) < spec.batch:
         lesson = lottery.draw(rng)
-        can_be_quiet = confirms and not (lesson.take.is_clip and lesson.marks)
+        can_be_quiet = confirming and not (lesson.take.is_clip and lesson.marks)
         span, mark, slowed = None, None, 0.0
         if lesson.marks and not (can_be_quiet and rng.random() < 0.3):
             mark = lesson.marks[rng.integers(len(lesson.marks))]
             # Were only idle motion ever to fill a window from end to end, that would be taken as its sign.
-            if confirms and mark.exact and rng.random() < 0.2:
+            if confirming and mark.exact and rng.random() < 0.2:
                 cut = rng.uniform(-0.1, 0.15, 2) * (mark.end - mark.start)
                 span, slowed = (mark.start + cut[0], mark.end - cut[1]), rng.uniform(0, 1)
             else:
