@@ -13,7 +13,7 @@ from handcue.hand.frame import Side
 from handcue.hand.zone import Zone
 from handcue.sources.files import ReadOptions, parse_size
 from handcue.sources.layouts import Layout
-from handcue.sources.live import CameraSettings, Profile
+from handcue.sources.live import CameraSettings, Profile, TrackerName
 
 if TYPE_CHECKING:
     from handcue.recognition.bundle import Bundle
@@ -100,6 +100,8 @@ class InputOptions(ViewOptions):
     """WIDTHxHEIGHT of the picture that a table of MediaPipe landmarks came from."""
     fps: float = ReadOptions.fps
     """The frame rate of a table that has no times."""
+    tracker: TrackerName = CameraSettings.tracker
+    """What finds hands in pictures. mediapipe is the slower reference."""
 
     def reading(self, hand_models: Path | None, zone: Zone) -> ReadOptions:
         return ReadOptions(
@@ -107,7 +109,7 @@ class InputOptions(ViewOptions):
             side=self.side,
             size=parse_size(self.size) if self.size else None,
             fps=self.fps,
-            camera=CameraSettings(view=self.view(), zone=zone, hand_models=hand_models),
+            camera=CameraSettings(view=self.view(), zone=zone, hand_models=hand_models, tracker=self.tracker),
         )
 
 

@@ -14,6 +14,7 @@ from handcue.hand.frame import Frame
 from handcue.hand.zone import Zone
 
 State = Literal["waiting", "streaming", "ended"]
+TrackerName = Literal["tuned", "mediapipe"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,3 +65,6 @@ class CameraSettings:
     zone: Zone = field(default_factory=Zone)
     hand_models: Path | None = None
     """A folder filled by `handcue fetch-models`. None fetches them into the cache on first need."""
+    tracker: TrackerName = "tuned"
+    device: Literal["auto", "cuda", "cpu"] = "cpu"
+    """Where the tuned tracker's landmark network runs."""
