@@ -17,7 +17,7 @@ class Timeline:
         """The time of the next frame. The expected step stands in for a stamp that is not believed."""
         if self._stamp_s is not None:
             step_s = stamp_s - self._stamp_s
-            believed = _MIN_STEP_S <= step_s <= expected_step_s + self._max_jump_s
+            believed = step_s >= _MIN_STEP_S and abs(step_s - expected_step_s) < self._max_jump_s
             self._t += step_s if believed else max(expected_step_s, _MIN_STEP_S)
         self._stamp_s = stamp_s
         return self._t

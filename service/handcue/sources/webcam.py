@@ -6,7 +6,7 @@ from functools import partial
 
 from handcue.errors import HandcueError
 from handcue.sources.camera import Camera
-from handcue.sources.live import CameraSettings, LiveSource, Profile
+from handcue.sources.live import CameraSettings, Profile
 from handcue.sources.video import quiet_opencv
 from handcue.tracking.picture import Picture
 
@@ -14,7 +14,7 @@ from handcue.tracking.picture import Picture
 _DEFAULT_PROFILE = Profile(640, 480, 30)
 
 
-def open_webcam(index: int, settings: CameraSettings) -> LiveSource:
+def open_webcam(index: int, settings: CameraSettings) -> Camera:
     quiet_opencv()  # A missing library is the caller's error, not something to wait for.
     opener = partial(WebcamFeed, index, settings.profile or _DEFAULT_PROFILE)
     return Camera(f"webcam:{index}", opener, settings)

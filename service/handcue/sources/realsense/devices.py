@@ -36,14 +36,19 @@ def list_devices() -> list[Device]:
 
 
 def attached(context: Any) -> list[tuple[Device, Any]]:
-    """Each with the SDK's handle. The SDK also lists ordinary webcams, which have no depth."""
-    return [
-        (Device.of(handle), handle)
-        for handle in context.query_devices()
-        if any(
-            stream.stream_type().name == "depth" for sensor in handle.sensors for stream in sensor.profiles
-        )
-    ]
+    """Each with the SDK's handle. One that will not answer is an error only if there is no other."""
+    listed, found, fault = context.query_devices(), [], None
+    for index in range(len(listed)):
+        try:
+            handle = listed[index]
+            # The SDK also lists ordinary webcams.
+            if any(s.stream_type().name == "depth" for sensor in handle.sensors for s in sensor.profiles):
+                found.append((Device.of(handle), handle))
+        except RuntimeError as error:
+            fault = error
+    if fault and not found:
+        raise fault
+    return found
 
 
 @contextmanager

@@ -1,20 +1,23 @@
 """A live RealSense."""
 
-from contextlib import suppress
+import time
+from contextlib import nullcontext, suppress
 from functools import cache, partial
 from typing import Any
 
 from handcue.errors import HandcueError
 from handcue.libraries import library
 from handcue.sources.camera import Camera
-from handcue.sources.live import CameraSettings, LiveSource, Profile
+from handcue.sources.live import CameraSettings, Profile
 from handcue.sources.realsense.devices import Device, attached, camera_errors
 from handcue.sources.realsense.framesets import COLOUR_FORMATS, FramesetReader
 from handcue.sources.realsense.profiles import choose_profiles
 from handcue.tracking.picture import Picture
 
+_UNPLUG_CHECK_S = 0.25
 
-def open_realsense(serial: str | None, settings: CameraSettings) -> LiveSource:
+
+def open_realsense(serial: str | None, settings: CameraSettings) -> Camera:
     """The camera with this serial, or else the first. It need not be attached yet."""
     library("pyrealsense2")  # A missing library is the caller's error, not something to wait for.
     name = f"realsense:{serial}" if serial else "realsense"
@@ -22,7 +25,11 @@ def open_realsense(serial: str | None, settings: CameraSettings) -> LiveSource:
 
 
 class RealSenseFeed:
-    """The pipeline's queue holds one frameset, so a slow reader gets the newest."""
+    """Framesets come through a queue of one, so a slow reader gets the newest.
+
+    The pipeline's own `try_wait_for_frames` answers an unplugged camera by restarting itself, which
+    blocks for 15 s and hides the break.
+    """
 
     def __init__(self, serial: str | None, settings: CameraSettings) -> None:
         rs = library("pyrealsense2")
@@ -42,14 +49,21 @@ class RealSenseFeed:
             self._pipeline = rs.pipeline(_context())
             # Without this, `start` waits 15 s for a camera that has just gone.
             config.resolve(rs.pipeline_wrapper(self._pipeline))
-            self._pipeline.start(config)
-        self._reader = FramesetReader(self._pipeline)
+            queue = rs.frame_queue(1)
+            self._pipeline.start(config, queue)
+        self._reader = FramesetReader(queue.try_wait_for_frame)
         self.name = f"realsense:{device.serial}"
         self.description = f"{device}: colour {colour}, depth {depth}"
 
     def read(self, timeout_s: float) -> Picture | None:
+        deadline = time.monotonic() + timeout_s
         with camera_errors():
-            return self._reader.read(timeout_s)
+            while (left_s := deadline - time.monotonic()) > 0:
+                if picture := self._reader.read(min(left_s, _UNPLUG_CHECK_S)):
+                    return picture
+                if not self._handle.is_connected():
+                    raise HandcueError(f"{self.name} has been unplugged: plug it in again")
+        return None
 
     def reset(self) -> None:
         with suppress(RuntimeError):  # The next cure is a new process.
@@ -101,5 +115,7 @@ def _expose(sensor: Any, exposure_ms: float | None) -> None:
         values[option.exposure] = round(exposure_ms * (1000 if sensor.is_depth_sensor() else 10))
     for setting, value in values.items():
         if sensor.supports(setting):
-            limits = sensor.get_option_range(setting)
-            sensor.set_option(setting, min(max(value, limits.min), limits.max))
+            # Only an exposure that was asked for is worth going without the camera.
+            with suppress(RuntimeError) if exposure_ms is None else nullcontext():
+                limits = sensor.get_option_range(setting)
+                sensor.set_option(setting, min(max(value, limits.min), limits.max))

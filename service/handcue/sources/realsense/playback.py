@@ -9,6 +9,7 @@ from pathlib import Path
 from handcue.errors import InputError
 from handcue.hand.frame import Frame
 from handcue.libraries import library
+from handcue.limits import MAX_IMAGE_SIDE_PX, check_limit
 from handcue.sources.footage import track_footage
 from handcue.sources.live import CameraSettings
 from handcue.sources.realsense.framesets import COLOUR_FORMATS, FramesetReader
@@ -47,9 +48,12 @@ def _play(path: Path) -> Generator[Picture]:
         formats = {stream.stream_type(): stream.format().name for stream in resolved.get_streams()}
         if formats.get(rs.stream.color) not in COLOUR_FORMATS:
             raise InputError("the recording has no colour stream to find hands in: record colour as RGB8")
+        videos = [s.as_video_stream_profile() for s in resolved.get_streams() if s.is_video_stream_profile()]
+        side_px = max(max(video.width(), video.height()) for video in videos)
+        check_limit(side_px, MAX_IMAGE_SIDE_PX, "pixels a side in a recording", "record a smaller profile")
         pipeline.start(config)
         try:
-            reader, progress_at = FramesetReader(pipeline), time.monotonic()
+            reader, progress_at = FramesetReader(pipeline.try_wait_for_frames), time.monotonic()
             while time.monotonic() < progress_at + _STUCK_S:
                 # Asked before the read, so that a last picture in between is not missed.
                 ended = playback.current_status() == rs.playback_status.stopped
