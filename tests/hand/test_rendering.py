@@ -4,7 +4,8 @@ import pytest
 
 from handcue.hand.axes import DHG_FOCAL_PX, View, dhg_pixels, from_dhg
 from handcue.hand.crop import crop_hand
-from handcue.hand.rendering import render_crop, render_depth
+from handcue.hand.regions import REGIONS
+from handcue.hand.rendering import label_parts, render_crop, render_depth, render_parts
 from handcue.hand.skeleton import FINGERS, MIDDLE_KNUCKLE, PALM, TIPS, WRIST, with_palm
 
 FOCAL, CENTRE, SIZE = (500.0, 500.0), (320.0, 240.0), (640, 480)
@@ -45,6 +46,16 @@ def test_the_quick_crop_is_the_crop_of_the_whole_image():
     centre = hand.mean(0)
     slow = crop_hand(render_depth(hand, FOCAL, CENTRE, SIZE), 0.001, pixels(centre), centre[2], FOCAL, MIRROR)
     assert (np.abs(render_crop(hand).astype(int) - slow) > 4).mean() < 0.02
+
+
+def test_fingers_are_labelled_in_order_and_the_skeleton_gives_the_same_labels():
+    hand = open_hand(0.5)
+    crop, mask = render_parts(hand)
+    assert np.array_equal(mask > 0, crop > 0)
+    rows, columns = np.array([np.argwhere(mask == region).mean(0) for region in range(len(REGIONS))]).T
+    assert (np.diff(columns[REGIONS.index("thumb") :]) > 0).all()
+    assert rows[REGIONS.index("forearm")] > rows[REGIONS.index("palm")] > rows[REGIONS.index("middle")]
+    assert (label_parts(hand, crop) == mask)[crop > 0].mean() > 0.93
 
 
 @pytest.mark.filterwarnings("error")

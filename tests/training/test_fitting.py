@@ -4,12 +4,12 @@ import pytest
 import torch
 
 from handcue.errors import HandcueError
-from handcue.recognition.bundle import Bundle
+from handcue.recognition.bundle import Bundle, read_manifest
 from handcue_training import export, fitting
 from handcue_training.datasets.simulated import simulate
 from handcue_training.labels import BUILT_IN, label_set
 from handcue_training.networks.building import build
-from handcue_training.recipe import load_recipe
+from handcue_training.recipe import fine_tuning_recipe, load_recipe
 from handcue_training.run import Run
 from handcue_training.transfer import start_from
 
@@ -63,7 +63,18 @@ def test_another_seed_or_other_data_is_another_network(run):
 
 
 def test_every_network_is_exported(exported):
-    assert ["spotter", *Bundle.load(exported, "cpu").members] == NAMES
+    bundle = Bundle.load(exported, "cpu")
+    assert ["spotter", *bundle.members, "parts"] == NAMES and bundle.parts
+
+
+def test_fine_tuning_keeps_the_segmenter(run, exported, tmp_path):
+    recipe = fine_tuning_recipe(read_manifest(exported)).with_each({"steps": 1})
+    recipe = recipe.model_copy(update={"members": {"image": recipe.members["image"]}})
+    tuned = replace(run, recipe=recipe, init=exported)
+    for name in tuned.networks:
+        fitting.fit(tuned, name, "cpu")
+    export.export(tuned, tmp_path)
+    assert Bundle.load(tmp_path, "cpu").manifest.parts == read_manifest(exported).parts
 
 
 def test_export_refuses_a_graph_that_differs_from_the_network(run, tmp_path, monkeypatch):

@@ -4,22 +4,25 @@ import hashlib
 import io
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from handcue.errors import HandcueError
-from handcue.recognition.bundle import MANIFEST
+from handcue.hand.crop import CROP_PX
+from handcue.recognition.bundle import MANIFEST, read_manifest, read_network
 from handcue.recognition.features import TICK_FEATURES
 from handcue.recognition.manifest import FORMAT_VERSION, Calibration, Manifest, Member, Network
 from handcue.recognition.runtime import open_session
 from handcue_training.fitting import trained
 from handcue_training.networks.building import random_inputs
 from handcue_training.networks.spotter import SpotterNet, SpotterStep
-from handcue_training.recipe import SPOTTER, MemberSpec
+from handcue_training.recipe import PARTS, SPOTTER, MemberSpec
 from handcue_training.run import Run
 
 _TOLERANCE = 2e-3
@@ -29,13 +32,15 @@ def export(run: Run, folder: Path, calibration: Calibration | None = None) -> No
     """Nothing is written unless every network is trained and passes its check."""
     spotter = trained(run, SPOTTER)
     assert isinstance(spotter, SpotterNet)
-    specs = {name: run.recipe.members[name] for name in run.networks if name != SPOTTER}
+    specs = {name: run.recipe.members[name] for name in run.networks if name in run.recipe.members}
     models = {SPOTTER: spotter_model(spotter)} | {
         name: member_model(trained(run, name), specs[name]) for name in specs
     }
-    stored = {
-        name: {"file": f"{name}.onnx", "sha256": hashlib.sha256(models[name]).hexdigest()} for name in models
-    }
+    if PARTS in run.networks:
+        models[PARTS] = parts_model(trained(run, PARTS))
+    elif run.init and (inherited := read_manifest(run.init).parts):
+        models[PARTS] = read_network(run.init, inherited)
+    stored = {name: stored_as(name, model) for name, model in models.items()}
     manifest = Manifest(
         format_version=FORMAT_VERSION,
         labels=run.labels,
@@ -43,6 +48,7 @@ def export(run: Run, folder: Path, calibration: Calibration | None = None) -> No
         members=tuple(
             Member.model_validate({"name": name} | stored[name] | specs[name].model_dump()) for name in specs
         ),
+        parts=Network(**stored[PARTS]) if PARTS in stored else None,
         thresholds=run.recipe.thresholds,
         calibration=calibration or Calibration(),
         training={
@@ -53,9 +59,18 @@ def export(run: Run, folder: Path, calibration: Calibration | None = None) -> No
             "recipe": run.recipe.model_dump(mode="json"),
         },
     )
+    write_bundle(folder, manifest, {stored[name]["file"]: model for name, model in models.items()})
+
+
+def stored_as(name: str, model: bytes) -> dict[str, str]:
+    """The fields of a manifest's `Network`."""
+    return {"file": f"{name}.onnx", "sha256": hashlib.sha256(model).hexdigest()}
+
+
+def write_bundle(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, model in models.items():
-        (folder / stored[name]["file"]).write_bytes(model)
+    for name, model in files.items():
+        (folder / name).write_bytes(model)
     write_manifest(folder, manifest)
 
 
@@ -64,13 +79,21 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
 
 def member_model(net: nn.Module, spec: MemberSpec) -> bytes:
-    # An example batch of 1 would fix the batch size.
-    example = {name: torch.as_tensor(value) for name, value in random_inputs(spec, 2).items()}
-    model = _to_onnx(net, example, ["logits", "whole_hand"], batched=True)
-    inputs = random_inputs(spec, 3)
+    return checked_model(net, random_inputs(spec, 3), ["logits", "whole_hand"])
+
+
+def parts_model(net: nn.Module) -> bytes:
+    crops = np.random.default_rng(0).integers(256, size=(3, CROP_PX, CROP_PX), dtype=np.uint8)
+    return checked_model(net, {"crops": crops}, ["logits"])
+
+
+def checked_model(net: nn.Module, inputs: Mapping[str, NDArray[Any]], outputs: list[str]) -> bytes:
+    """`inputs` are a batch of 3 or more. The graph is traced on 2 of them, as 1 would fix the batch size."""
+    example = {name: torch.as_tensor(value[:2]) for name, value in inputs.items()}
+    model = _to_onnx(net, example, outputs, batched=True)
     with torch.no_grad():
         expected = net(*map(torch.as_tensor, inputs.values()))
-    _compare(open_session(model, "cpu").run(None, inputs), expected)
+    _compare(open_session(model, "cpu").run(None, inputs), expected if len(outputs) > 1 else [expected])
     return model
 
 
@@ -111,7 +134,7 @@ def _to_onnx(net: nn.Module, example: dict[str, Tensor], outputs: list[str], bat
     return file.getvalue()
 
 
-def _compare(actual: Sequence[np.typing.NDArray[np.float32]], expected: Sequence[Tensor]) -> None:
+def _compare(actual: Sequence[NDArray[np.float32]], expected: Sequence[Tensor]) -> None:
     worst = np.max([np.abs(a - e.numpy()).max() for a, e in zip(actual, expected, strict=True)])
     if not worst <= _TOLERANCE:
         raise HandcueError(

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -19,76 +20,117 @@ from handcue_training.datasets.lessons import lesson_of
 from handcue_training.datasets.simulated import simulate
 from handcue_training.losses import member_loss, spotter_loss
 from handcue_training.networks.building import build
-from handcue_training.recipe import NetworkSpec, SpotterSpec
+from handcue_training.recipe import PartsSpec, SpotterSpec
 from handcue_training.run import Run
+from handcue_training.schedules import MuonTrapezoid, Schedule
+from handcue_training.segmentation.objective import parts_objective
 from handcue_training.transfer import start_from
 
 _SAVE_EVERY_S = 30
 # A short run would never see more synthetic takes than this.
 _TAKES_PER_STEP = 8
-_WARM_UP = 0.03
-_DECAY = 0.7
+
+Objective = Callable[[Generator], Tensor]
+"""Draws a batch and gives its loss."""
 
 
-def fit(run: Run, name: str, device: Device = "auto") -> None:
+@dataclass(frozen=True)
+class Job:
+    """One network to train. Nothing in it is called if the checkpoint at `path` is finished."""
+
+    title: str
+    path: Path
+    seed: int
+    steps: int
+    build: Callable[[], nn.Module]
+    schedule: Callable[[nn.Module], Schedule]
+    objective: Callable[[nn.Module, torch.device], Objective]
+    start: Callable[[nn.Module], object] = lambda net: None
+    """Puts in the weights that training starts from."""
+
+
+def train(job: Job, device: Device = "auto") -> None:
     """Train one network to the end, going on from its checkpoint if there is one.
 
     Every step is seeded by its number, so a resumed run ends with the same weights as an unbroken one.
     """
-    spec, path, target = run.recipe.networks[name], run.checkpoint(name), _torch_device(device)
-    saved = torch.load(path, target) if path.exists() else None
-    if saved and saved["step"] == spec.steps:
+    target = torch_device(device)
+    saved = torch.load(job.path, target) if job.path.exists() else None
+    if saved and saved["step"] == job.steps:
         return
-    torch.manual_seed(run.seed)
-    net = build(spec, len(run.labels)).to(target)
-    if run.init:
-        start_from(run.init, name, net, run.labels)
-    optimisers = _optimisers(net, spec)
+    torch.manual_seed(job.seed)
+    net = job.build().to(target)
+    job.start(net)
+    schedule = job.schedule(net)
     if saved:
         net.load_state_dict(saved["net"])
-        for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
+        for optimiser, state in zip(schedule.optimisers, saved["optimisers"], strict=True):
             optimiser.load_state_dict(state)
-    loss_of = _objective(run, name, net, target)
+    loss_of = job.objective(net, target)
     first, saved_at, mean_loss = saved["step"] if saved else 0, time.monotonic(), None
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn()) as progress:
-        task = progress.add_task(name, total=spec.steps, completed=first)
-        for step in range(first, spec.steps):
-            rng = np.random.default_rng([run.seed, step])
+        task = progress.add_task(job.title, total=job.steps, completed=first)
+        for step in range(first, job.steps):
+            rng = np.random.default_rng([job.seed, step])
             torch.manual_seed(int(rng.integers(2**31)))
             with torch.autocast(target.type, torch.bfloat16, enabled=_has_bfloat16(target)):
                 loss = loss_of(rng)
             net.zero_grad()
             torch.autograd.backward(loss)
             nn.utils.clip_grad_norm_(net.parameters(), 2.0, error_if_nonfinite=True)
-            done = (step + 0.5) / spec.steps
-            for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = spec.learning_rate * min(
-                    done / _WARM_UP, 1, (1 - done) / _DECAY
-                )
-                optimiser.step()
+            schedule.step(step, loss.item())
             mean_loss = loss.item() if mean_loss is None else 0.98 * mean_loss + 0.02 * loss.item()
-            progress.update(task, advance=1, description=f"{name} ({run.fold}), loss {mean_loss:.3f}")
-            if step + 1 == spec.steps or time.monotonic() - saved_at > _SAVE_EVERY_S:
-                _save(path, step + 1, net, optimisers)
+            progress.update(task, advance=1, description=f"{job.title}, loss {mean_loss:.3f}")
+            if step + 1 == job.steps or time.monotonic() - saved_at > _SAVE_EVERY_S:
+                _save(job.path, step + 1, net, schedule.optimisers)
                 saved_at = time.monotonic()
 
 
-def trained(run: Run, name: str) -> nn.Module:
-    spec, path = run.recipe.networks[name], run.checkpoint(name)
-    saved = torch.load(path, "cpu") if path.exists() else None
-    if not saved or saved["step"] < spec.steps:
-        raise HandcueError(
-            f"{name} is not trained for the fold {run.fold}: run `handcue-train fit` to its end"
-        )
-    net = build(spec, len(run.labels))
+def result_of(job: Job) -> nn.Module | None:
+    """The network on the CPU and ready to infer, if it is trained to the end."""
+    saved = torch.load(job.path, "cpu") if job.path.exists() else None
+    if not saved or saved["step"] < job.steps:
+        return None
+    net = job.build()
     net.load_state_dict(saved["net"])
     return net.eval()
 
 
-def _objective(run: Run, name: str, net: nn.Module, device: torch.device) -> Callable[[Generator], Tensor]:
+def fit(run: Run, name: str, device: Device = "auto") -> None:
+    """Train a network of a recipe."""
+    train(_job(run, name), device)
+
+
+def trained(run: Run, name: str) -> nn.Module:
+    net = result_of(_job(run, name))
+    if net is None:
+        raise HandcueError(
+            f"{name} is not trained for the fold {run.fold}: run `handcue-train fit` to its end"
+        )
+    return net
+
+
+def _job(run: Run, name: str) -> Job:
+    spec = run.recipe.networks[name]
+    return Job(
+        f"{name} ({run.fold})",
+        run.checkpoint(name),
+        run.seed,
+        spec.steps,
+        lambda: build(spec, len(run.labels)),
+        lambda net: MuonTrapezoid(net, spec.steps, spec.learning_rate, spec.weight_decay),
+        lambda net, device: _objective(run, name, net, device),
+        lambda net: run.init and start_from(run.init, name, net, run.labels),
+    )
+
+
+def _objective(run: Run, name: str, net: nn.Module, device: torch.device) -> Objective:
     spec, names = run.recipe.networks[name], [label.name for label in run.labels]
     count = min(spec.synthetic_takes, _TAKES_PER_STEP * spec.steps) if "synthetic" in spec.mix else 0
     simulated = (simulate(run.seed, number, names, "depth" in spec.signals) for number in range(count))
+    if isinstance(spec, PartsSpec):
+        takes = [*run.takes_for(name), *simulated]
+        return parts_objective(net, takes, spec, np.random.default_rng(run.seed), device)
     lessons = [lesson for take in (*run.takes_for(name), *simulated) if (lesson := lesson_of(take, names))]
     if not any(lesson.marks for lesson in lessons):
         raise InputError(f"the data for {name} shows none of the labels {', '.join(names)}: check --labels")
@@ -100,25 +142,13 @@ def _objective(run: Run, name: str, net: nn.Module, device: torch.device) -> Cal
     return lambda rng: member_loss(net, window_batch(lottery, spec, run.labels, rng), device)
 
 
-def _optimisers(net: nn.Module, spec: NetworkSpec) -> list[torch.optim.Optimizer]:
-    """Muon for the hidden matrices, as it needs far fewer steps than Adam; AdamW for the rest."""
-    hidden = {
-        name: p for name, p in net.named_parameters() if p.ndim == 2 and "head_" not in name and len(p) > 1
-    }
-    rest = [p for name, p in net.named_parameters() if name not in hidden]
-    return [
-        torch.optim.Muon(hidden.values(), weight_decay=spec.weight_decay, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(rest, weight_decay=0.01, fused=True),
-    ]
-
-
 def _save(path: Path, step: int, net: nn.Module, optimisers: list[torch.optim.Optimizer]) -> None:
     state = {"step": step, "net": net.state_dict(), "optimisers": [each.state_dict() for each in optimisers]}
     torch.save(state, path.with_suffix(".partial"))
     path.with_suffix(".partial").replace(path)
 
 
-def _torch_device(device: Device) -> torch.device:
+def torch_device(device: Device) -> torch.device:
     if device == "cuda" and not torch.cuda.is_available():
         raise HandcueError("PyTorch finds no CUDA device: install a CUDA build of torch, or use --device cpu")
     return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")

@@ -23,7 +23,7 @@ from handcue.hand.trace import Signal
 from handcue.recognition.manifest import FeatureName, Manifest, Share, Thresholds, confirms
 from handcue_training.datasets.take import Kind
 
-SPOTTER = "spotter"
+SPOTTER, PARTS = "spotter", "parts"
 _FINE_TUNING = {
     "steps": 400,
     "learning_rate": 0.002,
@@ -37,7 +37,7 @@ class NetworkSpec(BaseModel):
     width: PositiveInt
     steps: PositiveInt
     batch: PositiveInt
-    """Windows for a member, ticks for the spotter."""
+    """Windows for a member, ticks for the spotter, crops for the part segmenter."""
     learning_rate: PositiveFloat
     weight_decay: NonNegativeFloat = 0.1
     dropout: Share = 0.1
@@ -64,39 +64,43 @@ class MemberSpec(NetworkSpec):
     live_weight: NonNegativeFloat
 
 
+class PartsSpec(NetworkSpec):
+    signals: tuple[Signal, ...] = ("metric", "depth")
+
+
 class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     spotter: SpotterSpec
     members: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], MemberSpec]
     """By name, which is also that of the member's file."""
+    parts: PartsSpec | None = None
     thresholds: Thresholds
 
     @field_validator("members")
     @classmethod
     def _make_a_bundle(cls, members: dict[str, MemberSpec]) -> dict[str, MemberSpec]:
         """`export` would refuse these too, but only after the training."""
-        if SPOTTER in members:
-            raise ValueError(f"give the member {SPOTTER} another name")
+        if taken := members.keys() & {SPOTTER, PARTS}:
+            raise ValueError(f"give the member {min(taken)} another name")
         if not any(confirms(spec.signals) and spec.live_weight for spec in members.values()):
             raise ValueError("keep one whose only signal is image, with a live_weight above 0")
         return members
 
     @property
-    def networks(self) -> dict[str, SpotterSpec | MemberSpec]:
-        return {SPOTTER: self.spotter, **self.members}
+    def networks(self) -> dict[str, SpotterSpec | MemberSpec | PartsSpec]:
+        return {SPOTTER: self.spotter, **self.members, **({PARTS: self.parts} if self.parts else {})}
 
     def with_each(self, changes: Mapping[str, object]) -> "Recipe":
         """With these fields changed in every network."""
-        members = {name: spec.model_copy(update=changes) for name, spec in self.members.items()}
-        return self.model_copy(
-            update={"spotter": self.spotter.model_copy(update=changes), "members": members}
-        )
+        changed = {name: spec.model_copy(update=changes) for name, spec in self.networks.items()}
+        members = {name: changed.pop(name) for name in self.members}
+        return self.model_copy(update={**changed, "members": members})
 
 
 def fine_tuning_recipe(manifest: Manifest) -> Recipe:
-    """A bundle's own networks, trained briefly and mostly on recordings."""
-    return Recipe.model_validate(manifest.training["recipe"]).with_each(_FINE_TUNING)
+    """A bundle's own networks, trained briefly and mostly on recordings. Its segmenter stays as it is."""
+    return Recipe.model_validate(manifest.training["recipe"] | {PARTS: None}).with_each(_FINE_TUNING)
 
 
 def load_recipe(path: Path | None) -> Recipe:

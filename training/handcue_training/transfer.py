@@ -10,7 +10,7 @@ from torch import nn
 from handcue.errors import HandcueError
 from handcue.recognition.bundle import read_manifest, read_network
 from handcue.recognition.manifest import Label
-from handcue_training.recipe import SPOTTER
+from handcue_training.recipe import PARTS, SPOTTER
 
 _PER_LABEL = ("head_firing", "head_label", "head_fingers")
 
@@ -19,6 +19,8 @@ def start_from(bundle: Path, name: str, net: nn.Module, labels: Sequence[Label])
     """Copy the bundle's network of this name into `net`. A label that the bundle has keeps its outputs."""
     manifest = read_manifest(bundle)
     stored = {SPOTTER: manifest.spotter, **{member.name: member for member in manifest.members}}
+    if manifest.parts:
+        stored[PARTS] = manifest.parts
     if name not in stored:
         raise HandcueError(f"{bundle} has no member {name} to start from: leave it out of the recipe")
     graph = onnx.load_from_string(read_network(bundle, stored[name])).graph

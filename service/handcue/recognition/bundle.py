@@ -25,6 +25,7 @@ class Bundle:
     manifest: Manifest
     spotter: Session
     members: dict[str, Session]
+    parts: Session | None = None
 
     @classmethod
     def load(cls, path: Path | None = None, device: Device = "auto") -> Self:
@@ -36,7 +37,9 @@ class Bundle:
             members[member.name] = open_session(read_network(folder, member), device)
             device = device_of(members[member.name])
         # One tick of one hand is less work than its round trip to a GPU.
-        return cls(manifest, open_session(read_network(folder, manifest.spotter), "cpu"), members)
+        spotter = open_session(read_network(folder, manifest.spotter), "cpu")
+        parts = open_session(read_network(folder, manifest.parts), "cpu") if manifest.parts else None
+        return cls(manifest, spotter, members, parts)
 
     @property
     def device(self) -> str:

@@ -75,6 +75,8 @@ class Manifest(_Frozen):
     labels: tuple[Label, ...] = Field(min_length=1)
     spotter: Network
     members: tuple[Member, ...]
+    parts: Network | None = None
+    """The hand-part segmenter."""
     thresholds: Thresholds
     calibration: Calibration
     training: dict[str, Any]

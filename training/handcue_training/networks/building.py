@@ -11,10 +11,13 @@ from handcue.hand.skeleton import JOINT_COUNT
 from handcue.recognition.features import WINDOW_FRAMES, Window, member_inputs
 from handcue_training.networks.mlf_lstm import DepthShapeLstm, MlfLstm
 from handcue_training.networks.spotter import SpotterNet
-from handcue_training.recipe import MemberSpec, SpotterSpec
+from handcue_training.networks.unet import PartsNet
+from handcue_training.recipe import MemberSpec, PartsSpec, SpotterSpec
 
 
-def build(spec: SpotterSpec | MemberSpec, labels: int) -> nn.Module:
+def build(spec: SpotterSpec | MemberSpec | PartsSpec, labels: int) -> nn.Module:
+    if isinstance(spec, PartsSpec):
+        return PartsNet(spec.width)
     if isinstance(spec, SpotterSpec):
         return SpotterNet(labels, spec.width, spec.dilations, spec.dropout)
     network = DepthShapeLstm if "depth" in spec.signals else MlfLstm

@@ -1,0 +1,1 @@
+"""Hand-part segmentation: its labelled crops, losses and scores."""
