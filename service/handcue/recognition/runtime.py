@@ -2,7 +2,9 @@
 
 import contextlib
 import io
+import logging
 import os
+from collections import Counter
 from functools import cache
 from typing import Literal, TypeAlias
 
@@ -17,14 +19,36 @@ Session: TypeAlias = ort.InferenceSession
 
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 _ONLY_FATAL = 4
+# TF32 could change a close label. The exhaustive search for convolutions stalls each first run for seconds.
+_CUDA_OPTIONS = {"use_tf32": 0, "cudnn_conv_algo_search": "HEURISTIC"}
+# CUDA has kernels for all of these. ONNX Runtime keeps one on the CPU only where it works out a tensor's shape.
+_SHAPE_ARITHMETIC = frozenset(
+    (
+        "Add",
+        "Cast",
+        "Concat",
+        "Div",
+        "Gather",
+        "Mul",
+        "Reshape",
+        "Shape",
+        "Slice",
+        "Squeeze",
+        "Sub",
+        "Unsqueeze",
+    )
+)
+
+log = logging.getLogger(__name__)
 
 
 def open_session(model: bytes, device: Device) -> Session:
     options = ort.SessionOptions()
-    # These networks take under a millisecond: waking a thread pool costs more than it saves.
+    # These networks take a millisecond or two: waking a thread pool costs more than it saves.
     options.intra_op_num_threads = 1
     options.log_severity_level = _ONLY_FATAL
-    providers = [_CUDA, _CPU] if device != "cpu" and _prepare_cuda() else [_CPU]
+    options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
+    providers = [(_CUDA, _CUDA_OPTIONS), _CPU] if may_use_cuda(device) else [_CPU]
     # When CUDA fails to start, ONNX Runtime prints a banner and goes on with the CPU.
     with contextlib.redirect_stdout(io.StringIO()):
         session = ort.InferenceSession(model, options, providers=providers)
@@ -33,7 +57,22 @@ def open_session(model: bytes, device: Device) -> Session:
             "CUDA did not load: it needs an NVIDIA GPU, driver 580 or newer and handcue's `cuda` extra;"
             " or use --device cpu"
         )
+    if device_of(session) == "cuda":
+        session.disable_fallback()  # Or a fault in a later run would move it to the CPU, unannounced.
+        if work := work_on_cpu(session):
+            log.warning("CUDA leaves %s on the CPU: upgrade onnxruntime-gpu, or use --device cpu", work)
     return session
+
+
+def work_on_cpu(session: Session) -> str:
+    """Such as "2 LSTM, 1 Pad": the nodes that compute on the CPU. Empty if there are none."""
+    parts = [part for part in session.get_provider_graph_assignment_info() if part.ep_name == _CPU]
+    counts = Counter(node.op_type for part in parts for node in part.get_nodes())
+    return ", ".join(f"{count} {name}" for name, count in counts.items() if name not in _SHAPE_ARITHMETIC)
+
+
+def may_use_cuda(device: Device) -> bool:
+    return device != "cpu" and _prepare_cuda()
 
 
 def device_of(session: Session) -> Literal["cuda", "cpu"]:

@@ -12,7 +12,9 @@ _MIN_GAIN, _MAX_GAIN = 2.0, 16.0
 
 def brighten(rgb: Rgb) -> Rgb:
     """The picture itself, unless even its highlights are dark."""
-    gain = _HIGHLIGHT / max(float(np.percentile(rgb[::16, ::16], 98)), _HIGHLIGHT / _MAX_GAIN)
+    counts = np.bincount(rgb[::16, ::16].ravel()).cumsum()
+    highlight = int(counts.searchsorted(0.98 * counts[-1]))
+    gain = _HIGHLIGHT / max(highlight, _HIGHLIGHT / _MAX_GAIN)
     if gain < _MIN_GAIN:
         return rgb
     cv2 = library("cv2")

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Rgb = NDArray[np.uint8]
 """(rows, columns, 3): red, green, blue."""
 Reals = NDArray[np.floating]
+_NO_OFFSET = np.zeros(2, np.intp)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,20 +41,39 @@ class Depth:
     def from_colour(self, points_m: Reals) -> Reals:
         return points_m @ self.rotation + self.translation_m
 
-    def to_colour(self, points_m: Reals) -> Reals:
-        return (points_m - self.translation_m) @ self.rotation.T
+    def colour_pixels(self, distances_m: Reals, stride: int) -> tuple[Reals, Reals]:
+        """The colour picture's columns and rows, for the distances at every `stride`-th depth pixel."""
+        across, down = (
+            (np.arange(count, dtype=np.float32) * stride - centre) / focal
+            for count, centre, focal in zip(
+                distances_m.shape[::-1], self.lens.centre_px, self.lens.focal_px, strict=True
+            )
+        )
+        # Plane by plane: numpy is slow along a last axis of 3.
+        x, y, z = (
+            (a * across + (b * down + c)[:, None]) * distances_m - shift
+            for (a, b, c), shift in zip(
+                self.rotation.tolist(), (self.rotation @ self.translation_m).tolist(), strict=True
+            )
+        )
+        z = np.maximum(z, 1e-3)
+        (focal_x, focal_y), (centre_x, centre_y) = self.colour_lens.focal_px, self.colour_lens.centre_px
+        return x / z * focal_x + centre_x, y / z * focal_y + centre_y
 
-    def measure(self, points_m: Reals, offsets_px: NDArray[np.integer] | int = 0) -> Reals:
+    def measure(self, points_m: Reals, offsets_px: NDArray[np.integer] = _NO_OFFSET) -> Reals:
         """The z of the surface that the depth camera sees where these colour-camera points are.
 
         0 where it sees none. `offsets_px` (..., 2) moves the samples, and broadcasts.
         """
-        seen = self.from_colour(points_m)
-        pixels = np.rint(self.lens.pixels(seen)).astype(np.intp) + offsets_px
-        inside = pixels.clip(0, np.array(self.image.shape[::-1]) - 1)
-        raw = self.image[inside[..., 1], inside[..., 0]]
-        valid = (raw > 0) & (inside == pixels).all(-1)
-        return np.where(valid, raw * self.unit_m + points_m[..., 2] - seen[..., 2], 0)
+        seen = self.rotation.T @ points_m.reshape(-1, 3).T + self.translation_m[:, None]
+        x, y, z = seen.reshape(3, *points_m.shape[:-1])
+        (focal_x, focal_y), (centre_x, centre_y) = self.lens.focal_px, self.lens.centre_px
+        columns = np.rint(x / z * focal_x + centre_x).astype(np.intp) + offsets_px[..., 0]
+        rows = np.rint(y / z * focal_y + centre_y).astype(np.intp) + offsets_px[..., 1]
+        height, width = self.image.shape
+        inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
+        raw = self.image[rows * inside, columns * inside]
+        return np.asarray((raw * self.unit_m + (points_m[..., 2] - z)) * (inside & (raw > 0)))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

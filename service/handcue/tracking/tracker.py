@@ -1,22 +1,22 @@
 """The hands that count in each picture of one camera."""
 
-import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from handcue.hand.axes import View, from_camera, from_mediapipe
 from handcue.hand.frame import Frame, Hand
 from handcue.hand.skeleton import PALM, palm_size, with_palm
+from handcue.libraries import library
 from handcue.sources.live import CameraSettings
-from handcue.tracking.landmarks import Landmarker, Sighting
 from handcue.tracking.lifting import Rays, crop_at, lift, palm_distance_m
 from handcue.tracking.lighting import brighten
-from handcue.tracking.masking import mask_outside
 from handcue.tracking.picture import Depth, Rgb
+from handcue.tracking.reference import Reference
+from handcue.tracking.sighting import Finder, Sighting
+from handcue.tracking.tuned import Tuned
 
-_MASK_FOR_S = 3.0
-"""Masking costs time and can clip an entering hand, so it lasts only this long after a bystander's hand."""
 _SIZE_GUESS_MARGIN = 1.3
 """A hand with no depth of its own is out of range only if its size puts it clearly so."""
 _PALM_M = 0.09
@@ -28,28 +28,26 @@ class HandTracker:
     def __init__(self, settings: CameraSettings) -> None:
         self._view, self._zone = settings.view, settings.zone
         self._upright_view = View(mirrored=True, tilt_deg=settings.view.tilt_deg)
-        self._landmarker = Landmarker(settings.hand_models)
-        self._counted: list[Sighting] = []
-        self._mask_until = -math.inf
+        self._to_picture = replace(settings.view, tilt_deg=0).to_performer.T
+        # On pictures this small, OpenCV's pool of threads spends more than it saves.
+        library("cv2").setNumThreads(1)
+        self._finder: Finder = Tuned(settings) if settings.tracker == "tuned" else Reference(settings)
 
     def update(self, t: float, rgb: Rgb, depth: Depth | None = None) -> Frame:
         """`rgb` is (rows, columns, 3) as the camera gave it, red first."""
-        upright = brighten(np.ascontiguousarray(self._view.as_in_a_mirror(rgb)))
-        if t < self._mask_until:
-            spared = [sighting.landmarks for sighting in self._counted]
-            upright = mask_outside(self._zone, upright, depth, self._view, spared)
-        height, width = upright.shape[:2]
-        hands, self._counted = [], []
-        for sighting in self._landmarker.find(upright):
-            if hand := self._hand_in_zone(sighting, width, height, depth):
-                hands.append(hand)
-                self._counted.append(sighting)
-            else:
-                self._mask_until = t + _MASK_FOR_S
-        return Frame(t, tuple(hands))
+        upright = brighten(self._upright(rgb))
+        judge = partial(self._hand_in_zone, width=upright.shape[1], height=upright.shape[0], depth=depth)
+        return Frame(t, tuple(self._finder.find(t, upright, depth, judge)))
 
     def close(self) -> None:
-        self._landmarker.close()
+        self._finder.close()
+
+    def _upright(self, rgb: Rgb) -> Rgb:
+        """A copy in order. OpenCV turns and flips many times faster than numpy copies such a view."""
+        cv2, picture = library("cv2"), self._view.as_in_a_mirror(rgb)
+        if abs(picture.strides[0]) < abs(picture.strides[1]):
+            return np.asarray(cv2.transpose(_in_order(picture.swapaxes(0, 1))))
+        return _in_order(picture)
 
     def _hand_in_zone(self, sighting: Sighting, width: int, height: int, depth: Depth | None) -> Hand | None:
         if not self._zone.covers(*with_palm(sighting.landmarks)[PALM, :2]):
@@ -74,7 +72,12 @@ class HandTracker:
         """Back from the upright picture to the camera's own."""
         centred = (with_palm(sighting.landmarks) - (0.5, 0.5, 0)) * (width, -height, width)
         columns, rows = (height, width) if self._view.turn % 180 else (width, height)
-        to_picture = replace(self._view, tilt_deg=0).to_performer.T
-        pixels = (centred @ to_picture)[:, :2] + ((columns - 1) / 2, (rows - 1) / 2)
+        pixels = (centred @ self._to_picture)[:, :2] + ((columns - 1) / 2, (rows - 1) / 2)
         ratios = 1 + (centred[:, 2] - centred[PALM, 2]) / depth.colour_lens.focal_px[0]
         return Rays(depth.colour_lens.rays(pixels), ratios)
+
+
+def _in_order(picture: Rgb) -> Rgb:
+    if picture.strides[1] < 0:
+        return np.asarray(library("cv2").flip(np.ascontiguousarray(picture[:, ::-1]), 1))
+    return np.ascontiguousarray(picture)

@@ -21,13 +21,14 @@ _PIP_DOWNLOAD = (
     f"-m pip download {_WHEEL} --no-deps --only-binary=:all: --python-version 3.11"
     " --platform manylinux_2_28_x86_64 --retries 1 --no-input --quiet --disable-pip-version-check"
 )
+PALM_MODEL, LANDMARK_MODEL = "hand_detector.tflite", "hand_landmarks_detector.tflite"
 # The name that MediaPipe looks for: the member of the wheel, and its SHA-256.
 _MODELS = {
-    "hand_detector.tflite": (
+    PALM_MODEL: (
         "mediapipe/modules/palm_detection/palm_detection_full.tflite",
         "1b14e9422c6ad006cde6581a46c8b90dd573c07ab7f3934b5589e7cea3f89a54",
     ),
-    "hand_landmarks_detector.tflite": (
+    LANDMARK_MODEL: (
         "mediapipe/modules/hand_landmark/hand_landmark_full.tflite",
         "11c272b891e1a99ab034208e23937a8008388cf11ed2a9d776ed3d01d0ba00e3",
     ),
@@ -76,12 +77,14 @@ def read_models(folder: Path | None = None) -> dict[str, bytes]:
     return {name: (folder / name).read_bytes() for name in _MODELS}
 
 
-def _places(folder: Path | None) -> list[Path]:
+def default_folders(name: str) -> list[Path]:
     """Where to look. The first is also where to write."""
-    if folder:
-        return [folder]
     roots = (os.environ.get("HANDCUE_HOME"), platformdirs.user_cache_dir("handcue", appauthor=False))
-    return [Path(root, "hand-models").expanduser() for root in roots if root]
+    return [Path(root, name).expanduser() for root in roots if root]
+
+
+def _places(folder: Path | None) -> list[Path]:
+    return [folder] if folder else default_folders("hand-models")
 
 
 def _holds_models(folder: Path) -> bool:

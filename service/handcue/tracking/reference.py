@@ -1,33 +1,52 @@
-"""MediaPipe's hand landmarker."""
+"""MediaPipe's own hand landmarker, which the tuned tracker is tested against."""
 
 import io
+import math
 import os
 import threading
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from handcue.hand.frame import Side
+from handcue.hand.frame import Hand
 from handcue.libraries import library
-from handcue.tracking.picture import Reals, Rgb
+from handcue.sources.live import CameraSettings
+from handcue.tracking.masking import mask_outside
+from handcue.tracking.picture import Depth, Rgb
+from handcue.tracking.sighting import MAX_HANDS, MIN_PRESENCE, Judge, Sighting, side_of
 from handcue.tracking.weights import read_models
 
-MAX_HANDS = 2
-# MediaPipe's default. At 0.3 it finds few more blurred hands, and invents second ones.
-_MIN_CONFIDENCE = 0.5
+_MASK_FOR_S = 3.0
+"""Masking costs time and can clip an entering hand, so it lasts only this long after a bystander's hand."""
 _stderr_lock = threading.Lock()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Sighting:
-    landmarks: Reals
-    """(21, 3), normalised as MediaPipe returns them."""
-    side: Side
+class Reference:
+    def __init__(self, settings: CameraSettings) -> None:
+        self._view, self._zone = settings.view, settings.zone
+        self._landmarker = Landmarker(settings.hand_models)
+        self._counted: list[Sighting] = []
+        self._mask_until = -math.inf
+
+    def find(self, t: float, upright: Rgb, depth: Depth | None, judge: Judge) -> list[Hand]:
+        if t < self._mask_until:
+            spared = [sighting.landmarks for sighting in self._counted]
+            upright = mask_outside(self._zone, upright, depth, self._view, spared)
+        hands, self._counted = [], []
+        for sighting in self._landmarker.find(upright):
+            if hand := judge(sighting):
+                hands.append(hand)
+                self._counted.append(sighting)
+            else:
+                self._mask_until = t + _MASK_FOR_S
+        return hands
+
+    def close(self) -> None:
+        self._landmarker.close()
 
 
 class Landmarker:
@@ -47,9 +66,9 @@ class Landmarker:
             # MediaPipe logs as it starts, and once more at the process's first hand. With no
             # threshold, a blank picture counts as that hand.
             with self._create(min_confidence=0) as credulous:
-                self._detect(credulous, blank)
-            self._landmarker = self._create(_MIN_CONFIDENCE)
-            self._detect(self._landmarker, blank)
+                self.detect(blank, credulous)
+            self._landmarker = self._create(MIN_PRESENCE)
+            self.detect(blank)
 
     def find(self, rgb: Rgb) -> list[Sighting]:
         """The hands in an upright picture, seen as in a mirror.
@@ -68,12 +87,11 @@ class Landmarker:
         self._landmarker.close()
 
     def _look(self, rgb: Rgb) -> list[Sighting]:
-        result = self._detect(self._landmarker, library("cv2").flip(rgb, 1) if self._flipped else rgb)
+        result = self.detect(library("cv2").flip(rgb, 1) if self._flipped else rgb)
         return [
             Sighting(
                 np.array([(1 - point.x if self._flipped else point.x, point.y, point.z) for point in points]),
-                # MediaPipe names the true hand in a picture that is not mirrored.
-                "right" if (side.category_name == "Right") == self._flipped else "left",
+                side_of(side.category_name == "Right", self._flipped),
             )
             for points, (side, *_) in zip(result.hand_landmarks, result.handedness, strict=True)
         ]
@@ -89,11 +107,12 @@ class Landmarker:
         )
         return vision.HandLandmarker.create_from_options(options)
 
-    def _detect(self, landmarker: Any, rgb: Rgb) -> Any:
+    def detect(self, rgb: Rgb, landmarker: Any = None) -> Any:
+        """MediaPipe's own answer, with nothing added."""
         # MediaPipe does not smooth hands, and wants only that its timestamps increase.
         self._count += 1
         image = self._mp.Image(self._mp.ImageFormat.SRGB, np.ascontiguousarray(rgb))
-        return landmarker.detect_for_video(image, self._count)
+        return (landmarker or self._landmarker).detect_for_video(image, self._count)
 
 
 @contextmanager

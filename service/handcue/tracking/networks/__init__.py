@@ -1,0 +1,1 @@
+"""Google's two hand networks, converted to run under ONNX Runtime."""
