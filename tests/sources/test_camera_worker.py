@@ -13,8 +13,8 @@ class Parent:
     def send(self, report):
         self.items.append(report.item)
 
-    def recv_bytes(self):
-        return b""
+    def recv(self):
+        return []
 
 
 class ScriptedFeed:

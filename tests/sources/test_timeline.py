@@ -16,3 +16,8 @@ from handcue.sources.timeline import Timeline
 def test_time_follows_believable_stamps(stamps, expected):
     timeline = Timeline(max_jump_s=0.25)
     assert [timeline.advance(stamp, 0.1) for stamp in stamps] == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_clock_that_stood_still_does_not_hide_a_gap():
+    timeline = Timeline(max_jump_s=0.25)
+    assert [timeline.advance(7, 0), timeline.advance(7.03, 5)] == [0, 5]

@@ -4,12 +4,15 @@ import sys
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from handcue.errors import InputError, LimitError
 from handcue.hand.axes import View
 from handcue.hand.zone import Zone
 from handcue.recognition.events import Gesture
 from handcue.recognition.recognizer import Recognizer
+from handcue.sources import video
+from handcue.sources.files import read_frames
 from handcue.sources.live import CameraSettings
 from handcue.sources.video import quiet_opencv, read_video
 
@@ -65,23 +68,59 @@ def test_a_gif_keeps_each_picture_s_own_duration(tmp_path):
 def test_a_bad_file_is_one_line(tmp_path, capfd, name, content):
     if content is not None:
         (tmp_path / name).write_bytes(content)
-    with pytest.raises(InputError, match=r"check the path|no pictures"):
+    with pytest.raises(InputError, match=r"check the path|no pictures|cut short"):
         list(read_video(tmp_path / name, CameraSettings()))
     assert capfd.readouterr().err == ""
 
 
-@pytest.mark.parametrize("name", ["a.avi", "a.mkv", "a.mp4"])
-def test_a_video_that_is_cut_short_is_refused(tmp_path, name):
-    path = tmp_path / name
+def write_video(path, codec):
     # FFmpeg takes its log level once, from whatever uses it first.
-    writer = quiet_opencv().VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), 4, (128, 128))
-    for picture in np.random.default_rng(0).integers(256, size=(20, 128, 128, 3), dtype=np.uint8):
+    writer = quiet_opencv().VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), 25, (64, 64))
+    for picture in np.random.default_rng(0).integers(256, size=(20, 64, 64, 3), dtype=np.uint8):
         writer.write(picture)
     writer.release()
-    assert len(list(read_video(path, CameraSettings()))) == 20
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    with pytest.raises(InputError, match="export it again"):
-        list(read_video(path, CameraSettings()))
+    return path.read_bytes()
+
+
+CODECS = {
+    "avi": "mp4v",
+    "mkv": "mp4v",
+    "mp4": "mp4v",
+    "flv": "FLV1",
+    "wmv": "WMV2",
+    "mpg": "PIM1",
+    "ts": "mp4v",
+}
+
+
+@pytest.mark.parametrize("kind", [*CODECS, "gif"])
+def test_a_video_that_is_cut_short_is_refused_before_it_is_played(tmp_path, kind):
+    path = tmp_path / f"a.{kind}"
+    if kind == "gif":
+        first, *rest = map(
+            Image.fromarray, np.random.default_rng(0).integers(256, size=(20, 64, 64), dtype="u1")
+        )
+        first.save(path, append_images=rest, duration=40)
+    whole = path.read_bytes() if kind == "gif" else write_video(path, CODECS[kind])
+    path.write_bytes(whole + b"data that a phone appends")
+    assert len(list(video._pictures(path))) == 20
+    for share in 0.31, 0.52, 0.93:
+        path.write_bytes(whole[: int(share * len(whole))])
+        with pytest.raises(InputError, match="cut short"):
+            next(read_video(path, CameraSettings()))
+
+
+def test_a_still_picture_is_refused(tmp_path):
+    Image.new("L", (32, 32)).save(tmp_path / "still.gif")
+    with pytest.raises(InputError, match="only one frame"):
+        list(read_frames(tmp_path / "still.gif"))
+
+
+def test_too_many_frames_are_refused_before_any_is_tracked(tmp_path, monkeypatch):
+    write_video(tmp_path / "a.mp4", "mp4v")
+    monkeypatch.setattr(video, "MAX_FRAMES", 19)
+    with pytest.raises(LimitError, match="19 frames"):
+        next(read_video(tmp_path / "a.mp4", CameraSettings()))
 
 
 def test_a_huge_picture_is_refused(tmp_path):

@@ -1,7 +1,7 @@
 """Every conversion into the performer's axes: x to their right, y up, z towards them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -17,6 +17,7 @@ FOCAL_PER_LONG_SIDE = 0.8
 # DHG's "world" puts the principal point at pixel (0, 0): column = fx x/z, row = -fy y/z.
 DHG_FOCAL_PX = (440.44, 461.04)
 DHG_SHEAR = (0.7265, -0.5206)
+MIDDLE_OF_PICTURE = np.array([0.5, 0.5, 0], np.float32)
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,19 @@ def dhg_pixels(metric: Floats) -> Floats:
 
 def from_mediapipe(landmarks: NDArray[np.floating], width: int, height: int, view: View) -> Joints:
     """Image-plane joints from (..., 21, 3) normalised landmarks of a picture of this size."""
-    scale = np.array([width, height, width]) / (FOCAL_PER_LONG_SIDE * max(width, height))
-    return project(unproject(with_palm((landmarks - (0.5, 0.5, 0.0)) * scale)) @ view.to_performer)
+    image = with_palm(landmarks)
+    image -= MIDDLE_OF_PICTURE
+    image *= _focal_lengths_per_side(width, height)
+    if view.tilt_deg:
+        return project(unproject(image) @ view.to_performer)
+    # A turn about the optical axis moves no joint nearer, so it needs no detour through space.
+    image[..., 2] -= image[..., :1, 2]
+    return image @ view.to_performer
+
+
+@lru_cache
+def _focal_lengths_per_side(width: int, height: int) -> Floats:
+    return np.array([width, height, width], np.float32) / (FOCAL_PER_LONG_SIDE * max(width, height))
 
 
 def project(metric: Joints) -> Joints:

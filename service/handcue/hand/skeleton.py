@@ -15,14 +15,15 @@ TIPS = FINGERS[:, 3]
 KNUCKLES = FINGERS[1:, 0]
 INDEX_KNUCKLE, MIDDLE_KNUCKLE, RING_KNUCKLE, LITTLE_KNUCKLE = KNUCKLES.tolist()
 PARENTS = np.array([WRIST, WRIST, *(j for finger in FINGERS for j in (WRIST, *finger[:3]))])
+_WRIST_TWICE_AND_FINGERS = np.array([WRIST, WRIST, *range(-20, 0)])
 
 
 def with_palm(joints: NDArray[np.floating]) -> Joints:
     """22 joints from 21 or 22. Trackers disagree about the palm, so it is always recomputed."""
-    full = np.empty((*joints.shape[:-2], JOINT_COUNT, 3), np.float32)
-    full[..., WRIST, :] = joints[..., WRIST, :]
-    full[..., 2:, :] = joints[..., -20:, :]
-    full[..., PALM, :] = (full[..., WRIST, :] + full[..., MIDDLE_KNUCKLE, :]) / 2
+    full = joints.take(_WRIST_TWICE_AND_FINGERS, -2).astype(np.float32, copy=False)
+    palm = full[..., PALM, :]
+    palm += full[..., MIDDLE_KNUCKLE, :]
+    palm *= 0.5
     return full
 
 

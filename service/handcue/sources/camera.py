@@ -33,6 +33,7 @@ class Camera:
         self._last_frame_at = self._restart_at = time.monotonic()
         self._backoff_s = 0.0
         self._status: Status | None = None
+        self._has_loaded = False
         self._stopped = threading.Event()
         self._lock = threading.Lock()
         self._previews: dict[PreviewKind, Preview] = {}
@@ -78,7 +79,10 @@ class Camera:
             report = self._child.poll(timeout_s, wanted)
         except (EOFError, OSError):
             return self._lose_child()
-        if report is None or report.item is None:
+        if report is None or (report.item == LOADING and self._has_loaded):
+            return None  # After a restart, the fault that caused it says more.
+        if report.item is None:
+            self._has_loaded = True
             return None
         self.name = report.name or self.name
         if isinstance(report.item, Status):

@@ -61,7 +61,7 @@ Opener = Callable[[], Feed]
 @dataclass(frozen=True, slots=True)
 class Report:
     item: Frame | Status | None
-    """A frame's `t` is `time.monotonic`, which all processes share. None only asks for patience."""
+    """A frame's `t` is `time.monotonic`, which all processes share. None: the tracker is ready."""
     patience_s: float = PATIENCE_S
     """Silence for longer than this means that the worker hangs."""
     name: str | None = None

@@ -3,8 +3,7 @@
 import io
 import math
 from collections.abc import Callable
-from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,19 +73,20 @@ class Decoder:
             return []
         sides = [hand.side or self._header.side for hand in listed]
         hands = self._joints.read(_array([hand.joints for hand in listed]), sides)
-        for i, (hand, message) in enumerate(zip(hands, listed, strict=True)):
-            if hand and (message.metric or message.crop):
-                hands[i] = self._with_depth(hand, message)
+        lifted = [i for i, message in enumerate(listed) if message.metric]
+        points = [message.metric for message in listed if message.metric]
+        in_space = self._metric.read(_array(points), [None] * len(points)) if points else []
+        for i, found in zip(lifted, in_space, strict=True):
+            if found and (hand := hands[i]):
+                hands[i] = Hand(hand.image, found.metric, side=hand.side)
+        for i, message in enumerate(listed):
+            if message.crop and (hand := hands[i]) and hand.metric is not None:
+                crop = np.frombuffer(message.crop, np.uint8).reshape(CROP_PX, CROP_PX)
+                hands[i] = Hand(hand.image, hand.metric, crop, hand.side)
         return hands
-
-    def _with_depth(self, hand: Hand, message: HandMessage) -> Hand:
-        if message.metric and (lifted := self._metric.read(_array([message.metric]), [None])[0]):
-            hand = replace(hand, metric=lifted.metric)
-        if message.crop and hand.metric is not None:
-            hand = replace(hand, crop=np.frombuffer(message.crop, np.uint8).reshape(CROP_PX, CROP_PX))
-        return hand
 
 
 def _array(hands: list[Points]) -> NDArray[np.float64]:
     """Without the palm, which only some hands have."""
-    return np.array([joints[:1] + joints[-20:] for joints in hands], np.float64)
+    points = chain.from_iterable(joints[:1] + joints[-20:] for joints in hands)
+    return np.fromiter(chain.from_iterable(points), np.float64, 63 * len(hands)).reshape(-1, 21, 3)

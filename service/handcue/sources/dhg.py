@@ -19,7 +19,7 @@ from handcue.hand import axes
 from handcue.hand.crop import crop_hand
 from handcue.hand.frame import Frame, Hand
 from handcue.hand.skeleton import Seconds
-from handcue.limits import MAX_TABLE_BYTES, MAX_UNZIPPED_BYTES, MAX_ZIP_ENTRIES, check_limit
+from handcue.limits import MAX_TABLE_BYTES, MAX_UNZIPPED_BYTES, MAX_ZIP_ENTRIES, MB, check_limit
 from handcue.sources.layouts import HandReader
 from handcue.sources.pictures import read_depth
 from handcue.sources.tables import DEFAULT_FPS, read_table, to_frames
@@ -28,6 +28,8 @@ from handcue.sources.text import read_rows, to_number
 SKELETON_NAMES = ("skeletons_world.txt", "skeleton_world.txt")
 DEPTH_SIZE = (640, 480)
 DEPTH_UNIT_M = 0.001
+MAX_DEPTH_BYTES = 2 * MB
+"""Of one picture. With no compression at all it takes 0.6 MB."""
 _VIEW = axes.View(mirrored=True)
 _DEPTH_NAME = re.compile(r"(\d{1,9})_depth\.png|depth_(\d{1,9})\.png")
 _TIMES_NAME, _TICK_S = "general_information.txt", 1e-7
@@ -131,7 +133,9 @@ def _depth_names(files: Files, count: int) -> dict[int, str]:
 def _with_crop(hand: Hand, files: Files, name: str) -> Hand:
     assert hand.metric is not None
     with files[name]() as file:
-        depth = read_depth(file, name, DEPTH_SIZE)
+        png = file.read(MAX_DEPTH_BYTES + 1)
+    check_limit(len(png), MAX_DEPTH_BYTES, f"bytes in {name}", "save it as a plain 16-bit PNG")
+    depth = read_depth(io.BytesIO(png), name, DEPTH_SIZE)
     centre = hand.metric.mean(0)
     column, row = axes.dhg_pixels(centre).tolist()
     crop = crop_hand(depth, DEPTH_UNIT_M, (column, row), float(centre[2]), axes.DHG_FOCAL_PX, _VIEW)

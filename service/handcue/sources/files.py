@@ -10,6 +10,7 @@ from handcue.errors import InputError
 from handcue.hand.frame import Frame, Side
 from handcue.limits import MAX_FRAMES, MAX_TABLE_BYTES, check_limit
 from handcue.sources import dhg
+from handcue.sources.containers import VIDEO_SIGNATURE
 from handcue.sources.decoder import Decoder
 from handcue.sources.layouts import HandReader, Layout, looks_like_dhg, option
 from handcue.sources.live import CameraSettings
@@ -21,9 +22,7 @@ _SIGNATURES = {
     "zip": rb"PK(\x03\x04|\x05\x06)",
     "array": rb"\x93NUMPY",
     "realsense": rb"#ROSBAG|SQLite format 3\0",
-    # GIF, AVI, Matroska and WebM, Ogg, FLV, WMV, MPEG, then MP4 and MOV, then MPEG-TS.
-    "video": rb"GIF8[79]a|RIFF....AVI |\x1aE\xdf\xa3|OggS|FLV\x01|0&\xb2u|\0\0\x01[\xba\xb3]"
-    rb"|\0...(ftyp|moov|mdat|wide|free)|G@.{186}G",
+    "video": VIDEO_SIGNATURE,
 }
 
 
@@ -75,13 +74,13 @@ def _frames(path: Path, options: ReadOptions, name: str) -> Iterable[Frame]:
         case "video":
             from handcue.sources.video import read_video
 
-            return read_video(path, options.camera)
+            frames: Iterable[Frame] = read_video(path, options.camera)
         case "realsense":
             from handcue.sources.realsense import read_playback
 
             return read_playback(path, options.camera)
         case "recording":
-            frames: Iterable[Frame] = _recording_frames(path, options.camera)
+            frames = _recording_frames(path, options.camera)
         case "folder":
             frames = dhg.read_sequence(path, fps=options.fps)
         case "zip":

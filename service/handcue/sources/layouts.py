@@ -29,6 +29,14 @@ DHG_EDGE, DHG_MIDDLE = (0.1, -0.05), (0.45, -0.3)
 SAMPLE_HANDS = 30
 """The layout is judged on this many hands together, since one alone may be badly tracked."""
 
+_MIN_PALM = 1e-5
+_TO_KNUCKLES = np.eye(JOINT_COUNT, dtype=np.float32)[KNUCKLES] - np.eye(JOINT_COUNT, dtype=np.float32)[WRIST]
+_ADD_AXES, _MEAN_OF_KNUCKLES = np.ones(3, np.float32), np.full(4, 0.25, np.float32)
+# For each power of ten that a palm may measure, from under a metre's to over a millimetre's.
+_UNIT_BOUNDS = (PALM_M * 10 ** np.arange(-0.5, 4)).astype(np.float32)
+_UNITS_M = np.array([np.nan, 1, np.nan, 0.01, 0.001, np.nan], np.float32)[:, None, None]
+_NEAR_CORNER_M = np.array([-MAX_DISTANCE_M, -MAX_DISTANCE_M, MIN_DISTANCE_M], np.float32)
+
 NO_HAND = "every hand is empty, NaN or zero: check that the tracker saw a hand"
 
 
@@ -56,31 +64,34 @@ class HandReader:
         with np.errstate(all="ignore"):
             joints = with_palm(numbers)
             palm = _palm_length(joints)
-            present = np.isfinite(joints).all((1, 2)) & np.isfinite(palm) & (palm > 1e-5)
+            present = palm > _MIN_PALM
             if not self._fits:
-                self._sample.extend(joints[present][:: max(1, int(present.sum()) // SAMPLE_HANDS)])
+                sound = joints[present & np.isfinite(palm) & np.isfinite(joints).all((1, 2))]
+                self._sample.extend(sound[:: max(1, len(sound) // SAMPLE_HANDS)])
                 if len(self._sample) >= SAMPLE_HANDS:
                     self._judge()
                 # A stream goes on after its refusal, and must yield no hands until a sample passes.
                 present &= self._fits is not False
             metric = None
+            # NaN and infinity fail these bounds too.
             if self._layout == "mediapipe" and self._size:
                 image = axes.from_mediapipe(joints, *self._size, self._view)
-                usable = present & _in_picture(joints) & np.isfinite(image).all((1, 2))
+                usable = present & _in_picture(joints)
+                if self._view.tilt_deg:
+                    usable &= np.isfinite(image).all((1, 2))
             else:
-                scaled = _in_metres(joints)
-                metric = (
-                    axes.from_dhg(scaled) if self._layout == "dhg" else axes.from_camera(scaled, self._view)
-                )
+                scaled = _in_metres(joints, palm)
+                metric = axes.from_dhg(scaled) if self._layout == "dhg" else scaled @ self._view.to_performer
                 image = axes.project(metric)
                 usable = present & _in_front(metric)
-        self._listed |= len(joints) > 0
-        self._found |= bool(usable.any())
+        flags = usable.tolist()
+        self._listed |= bool(flags)
+        self._found |= any(flags)
         return [
             Hand(image[i], None if metric is None else metric[i], side=side)
             if ok and self._in_rectangle(joints[i])
             else None
-            for i, (ok, side) in enumerate(zip(usable.tolist(), sides, strict=True))
+            for i, (ok, side) in enumerate(zip(flags, sides, strict=True))
         ]
 
     def finish(self) -> None:
@@ -92,7 +103,7 @@ class HandReader:
 
     def _in_rectangle(self, joints: Joints) -> bool:
         """Metric layouts do not say where their picture ends."""
-        if self._layout != "mediapipe" or self._zone is None:
+        if self._layout != "mediapipe" or self._zone is None or self._zone.rectangle == Zone.rectangle:
             return True
         return self._zone.covers(*((joints[PALM, :2] - 0.5) @ self._to_upright + 0.5).tolist())
 
@@ -119,7 +130,7 @@ def _fault(joints: Joints, layout: Layout) -> str | None:
         if _most((joints[..., :2].min(1) <= 0).all(1)):
             return "they are centred on the hand, which hides where it moves"
         return None if _most(_in_picture(joints)) else "x and y do not run from 0 to 1"
-    metric = _in_metres(joints)
+    metric = _in_metres(joints, _palm_length(joints))
     if not _most(np.isfinite(metric).all((1, 2))):
         return "they do not have the size of a hand in metres, centimetres or millimetres"
     if not _most(_in_front(metric)):
@@ -147,22 +158,21 @@ def _most(flags: NDArray[np.bool_] | np.bool_) -> bool:
 
 
 def _palm_length(joints: Joints) -> Floats:
-    palm: Floats = np.linalg.norm(joints[:, KNUCKLES] - joints[:, WRIST, None], axis=-1).mean(1)
-    return palm
+    """`palm_size` in as few steps as can be, since every message of a stream pays for each."""
+    spokes = _TO_KNUCKLES @ joints
+    spokes *= spokes
+    return np.sqrt(spokes @ _ADD_AXES) @ _MEAN_OF_KNUCKLES
 
 
-def _in_metres(joints: Joints) -> Joints:
+def _in_metres(joints: Joints, palm: Floats) -> Joints:
     """NaN where no unit gives the size of a hand."""
-    power = np.rint(np.log10(PALM_M / _palm_length(joints)))
-    known = (power == 0) | (power == -2) | (power == -3)
-    return np.asarray(joints * np.where(known, 10**power, np.nan)[:, None, None], np.float32)
+    scaled: Joints = joints * _UNITS_M[_UNIT_BOUNDS.searchsorted(palm)]
+    return scaled
 
 
 def _in_front(metric: Joints) -> NDArray[np.bool_]:
-    return np.asarray(
-        (metric[..., 2] > MIN_DISTANCE_M).all(1) & (np.abs(metric) < MAX_DISTANCE_M).all((1, 2))
-    )
+    return np.asarray(((metric > _NEAR_CORNER_M) & (metric < MAX_DISTANCE_M)).all((1, 2)))
 
 
 def _in_picture(landmarks: Joints) -> NDArray[np.bool_]:
-    return np.asarray((np.abs(landmarks - (0.5, 0.5, 0)) < 0.5 + MAX_OVERSHOOT).all((1, 2)))
+    return np.asarray(np.abs(landmarks - axes.MIDDLE_OF_PICTURE).max((1, 2)) < 0.5 + MAX_OVERSHOOT)

@@ -10,25 +10,9 @@ import numpy as np
 from handcue.hand.frame import Frame
 from handcue.hand.skeleton import norm, palm_size
 from handcue.recognition.identity import main_hand
+from handcue.sources.labels import MOTIONS, NO_GESTURE
 from handcue.sources.live import Status
 
-NO_GESTURE = "none"
-MOTIONS = {
-    "grab": "close your hand to a fist",
-    "tap": "push towards the camera",
-    "expand": "spread your fingertips from your thumb",
-    "pinch": "bring your fingertips to your thumb",
-    "rotate_cw": "turn a knob clockwise",
-    "rotate_ccw": "turn a knob anticlockwise",
-    "swipe_right": "one stroke to your right",
-    "swipe_left": "one stroke to your left",
-    "swipe_up": "one stroke upwards",
-    "swipe_down": "one stroke downwards",
-    "swipe_x": "draw an X",
-    "swipe_plus": "draw a plus sign",
-    "swipe_v": "draw a V",
-    "shake": "wave from side to side",
-}
 _IDLING = (
     "talk with your hand, as in a conversation",
     "move your hand slowly from place to place",

@@ -3,13 +3,13 @@
 import base64
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
 from handcue.errors import InputError
-from handcue.hand.axes import FOCAL_PER_LONG_SIDE
+from handcue.hand.axes import FOCAL_PER_LONG_SIDE, MIDDLE_OF_PICTURE
 from handcue.hand.frame import Frame, Hand
 from handcue.hand.skeleton import PALM, Joints
 from handcue.sources.decoder import Decoder
@@ -34,9 +34,9 @@ def read_recording(path: Path, decoder: Decoder | None = None) -> Iterator[Frame
         batch: list[FrameMessage] = []
         characters = 0
         for number, line in lines:
-            with _at_line(number):
-                if is_end(line):
-                    break
+            if is_end(line):
+                break
+            try:
                 message = parse(FrameMessage, line)
                 if decoder.admit(message):
                     batch.append(message)
@@ -44,6 +44,8 @@ def read_recording(path: Path, decoder: Decoder | None = None) -> Iterator[Frame
                 if characters > _BATCH_CHARACTERS or message.image is not None:
                     yield from decoder.frames(batch)
                     batch, characters = [], 0
+            except InputError as error:
+                raise _at_line(number, error) from None
         last = decoder.frames(batch)
         decoder.finish()
         yield from last
@@ -51,8 +53,10 @@ def read_recording(path: Path, decoder: Decoder | None = None) -> Iterator[Frame
 
 def _header(lines: Iterator[tuple[int, str]]) -> Header:
     for number, line in lines:
-        with _at_line(number):
+        try:
             return parse(Header, line)
+        except InputError as error:
+            raise _at_line(number, error) from None
     raise InputError("the recording is empty: give a header, then a frame a line")
 
 
@@ -61,12 +65,8 @@ def is_end(line: str) -> bool:
     return len(line) < 40 and "".join(line.split()) == '{"type":"end"}'
 
 
-@contextmanager
-def _at_line(number: int) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"line {number}: {error}") from None
+def _at_line(number: int, error: InputError) -> InputError:
+    return type(error)(f"line {number}: {error}")
 
 
 def write_recording(path: Path, frames: Iterable[Frame], subject: str | None = None) -> int:
@@ -86,9 +86,7 @@ def _stored(hand: Hand) -> dict[str, object]:
     to_picture = _WRITTEN.view.to_performer.T
     fields = {
         "side": hand.side,
-        "joints": _listed(
-            hand.image @ to_picture * FOCAL_PER_LONG_SIDE + np.array([0.5, 0.5, 0], np.float32)
-        ),
+        "joints": _listed(hand.image @ to_picture * FOCAL_PER_LONG_SIDE + MIDDLE_OF_PICTURE),
         "metric": None if hand.metric is None else _listed(hand.metric @ to_picture),
         "crop": None if hand.crop is None else base64.b64encode(hand.crop.tobytes()).decode(),
     }

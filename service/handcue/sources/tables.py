@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -15,7 +16,7 @@ from handcue.hand.frame import Frame, Side
 from handcue.hand.skeleton import Seconds
 from handcue.limits import MAX_TABLE_FRAMES, check_limit
 from handcue.sources.layouts import NO_HAND, HandReader
-from handcue.sources.text import read_rows, to_number
+from handcue.sources.text import is_summary, plain_numbers, read_lines, split_rows, to_number
 
 Numbers = NDArray[np.float64]
 
@@ -25,6 +26,7 @@ _MAX_EXTRA_COLUMNS = 2
 """A frame number and a time."""
 _MAX_FRAME_NUMBER_STEP = 3
 _MAX_TEXT_ROWS = 1000
+_BLOCK_LINES = 128
 _JOINT_WORDS = ("wrist", "palm", "thumb", "index", "middle", "ring", "little", "pinky")
 _PART_WORDS = ("cmc", "base", "mcp", "pip", "ip", "dip", "tip")
 _TIME_WORDS = {"t", "ts", "time", "timestamp", "seconds", "sec", "ms", "elapsed"}
@@ -85,16 +87,26 @@ def read_table(file: IO[bytes]) -> Table:
     headers: list[list[str]] = []
     rows: dict[int, Numbers] = {}
     first_words: dict[int, tuple[int, str]] = {}
-    for count, (line, cells) in enumerate(read_rows(file), 1):
-        values = [to_number(cell) for cell in cells]
-        words = {column: (line, cells[column]) for column, value in enumerate(values) if value is None}
-        numbers = np.array(values, np.float64)
-        if _is_frame(numbers, len(words), cells[0]):
-            rows[line], first_words = numbers, words | first_words
-        elif not rows and len(cells) >= _WIDTHS[0]:
-            headers.append(cells)
+    text_rows = 0
+    lines = read_lines(file)
+    while block := list(islice(lines, _BLOCK_LINES if rows else 1)):
+        plain = plain_numbers([text for _, text in block]) if rows else None
+        if plain is not None and not _counts_up(plain).any():
+            rows.update(zip((line for line, _ in block), plain, strict=True))
+            block = []
+        for line, cells in split_rows(block):
+            values = [to_number(cell) for cell in cells]
+            words = {column: (line, cells[column]) for column, value in enumerate(values) if value is None}
+            numbers = np.array(values, np.float64)
+            if _is_frame(numbers, len(words), cells[0]):
+                rows[line] = numbers
+                first_words = words | first_words
+                continue
+            text_rows += 1
+            if not rows and len(cells) >= _WIDTHS[0]:
+                headers.append(cells)
         check_limit(len(rows), MAX_TABLE_FRAMES, "frames in a table")
-        check_limit(count - len(rows), _MAX_TEXT_ROWS, "rows of text", f"give a table with {_SHAPE} a row")
+        check_limit(text_rows, _MAX_TEXT_ROWS, "rows of text", f"give a table with {_SHAPE} a row")
     grid = _grid(rows)
     # Beside the names there may be a row of groups or of units, which repeats itself.
     header = max(headers, key=lambda cells: len(set(cells)), default=[])
@@ -109,12 +121,17 @@ def read_table(file: IO[bytes]) -> Table:
 
 def _is_frame(numbers: Numbers, words: int, first_cell: str) -> bool:
     finite = numbers[np.isfinite(numbers)]
-    if len(finite) >= _WIDTHS[0] and (finite[1:] == finite[:-1] + 1).all():
-        return False  # pandas heads unnamed columns 0, 1, 2...
+    if _counts_up(finite):
+        return False
     if not words:
         return True
-    is_note = len(numbers) < _WIDTHS[0] // 2 or re.match(r"#($|[ \d-])", first_cell)
+    is_note = len(numbers) < _WIDTHS[0] // 2 or re.match(r"#($|[ \d-])", first_cell) or is_summary(first_cell)
     return not is_note and (len(finite) > words or first_cell.isdigit())
+
+
+def _counts_up(rows: Numbers) -> NDArray[np.bool_]:
+    """pandas heads unnamed columns 0, 1, 2..."""
+    return np.asarray((rows[..., 1:] == rows[..., :-1] + 1).all(-1) & (rows.shape[-1] >= _WIDTHS[0]))
 
 
 def _grid(rows: dict[int, Numbers]) -> Numbers:
@@ -127,7 +144,7 @@ def _grid(rows: dict[int, Numbers]) -> Numbers:
         raise _wrong_width(width)
     grid = np.full((len(rows), width), np.nan)
     for filled, (line, row) in zip(grid, rows.items(), strict=True):
-        if _MAX_EXTRA_COLUMNS < len(row) < width or np.isfinite(row[width:]).any():
+        if _MAX_EXTRA_COLUMNS < len(row) < width or (len(row) > width and np.isfinite(row[width:]).any()):
             raise InputError(
                 f"line {line} has {len(row)} values where the others have {width}: "
                 "the file is cut short or damaged, so save it again or remove that line"

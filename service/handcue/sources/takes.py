@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from handcue.sources.labels import labels_path
+from handcue.sources.labels import NO_GESTURE, labels_path
 from handcue.sources.preview import Preview
-from handcue.sources.prompts import NO_GESTURE, Performance
+from handcue.sources.prompts import Performance
 from handcue.sources.recording import write_recording
 
 

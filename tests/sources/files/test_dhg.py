@@ -6,8 +6,11 @@ import pytest
 from PIL import Image
 
 from handcue.errors import InputError, LimitError
+from handcue.recognition.ensemble import classify
 from handcue.sources import dhg
 from handcue.sources.files import read_frames
+
+from ..rig.full_frames import fill_in
 
 
 def png(pixels):
@@ -115,7 +118,9 @@ def test_a_faulty_sequence_is_refused(read, sequence):
             read(content)
 
 
-@pytest.mark.parametrize("limit", ["MAX_ZIP_ENTRIES", "MAX_UNZIPPED_BYTES", "MAX_TABLE_BYTES"])
+@pytest.mark.parametrize(
+    "limit", ["MAX_ZIP_ENTRIES", "MAX_UNZIPPED_BYTES", "MAX_TABLE_BYTES", "MAX_DEPTH_BYTES"]
+)
 def test_zip_limits(read, sequence, monkeypatch, limit):
     monkeypatch.setattr(dhg, limit, 2)
     with pytest.raises(LimitError, match="limit of 2 "):
@@ -129,3 +134,21 @@ def test_a_real_swipe_right_goes_right_with_a_hand_in_its_crops(data):
     crops = np.array([frame.hands[0].crop for frame in frames if frame.hands[0].crop is not None])
     assert len(crops) > 20
     assert np.median(crops[:, 15:25, 15:25]) == pytest.approx(128, abs=25)
+
+
+@pytest.mark.parametrize("gesture", [1, 2])
+def test_a_body_and_a_wall_change_no_crop_and_a_forearm_no_verdict(data, bundle, tmp_path, gesture):
+    sequence = min((data / f"shrec17/gesture_{gesture}").glob("finger_2/subject_3/*"))
+    folders = (
+        sequence,
+        fill_in(sequence, tmp_path / "body", forearm=False),
+        fill_in(sequence, tmp_path / "arm"),
+    )
+    reduced, body, arm = ([*read_frames(folder)] for folder in folders)
+    crops = [
+        np.array([f.hands[0].crop for f in each if f.hands[0].crop is not None])
+        for each in (reduced, body, arm)
+    ]
+    np.testing.assert_array_equal(crops[1], crops[0])
+    assert (crops[2] != crops[0]).any() and (crops[2] == crops[0])[crops[0] > 0].all()
+    assert classify(bundle, arm).label == classify(bundle, reduced).label

@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from handcue.errors import InputError, LimitError
 from handcue.sources import files, text
+from handcue.sources.decoder import Decoder
 from handcue.sources.files import ReadOptions, read_frames
+from handcue.sources.messages import FrameMessage, Header, parse
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 NOISE = [b",", b";", b"\n", b'"', b"nan", b"1e999", b"1e300", b"-", b"\0", b"[", b"null", b"#", b"\xff"]
@@ -96,3 +98,40 @@ def test_a_video_without_a_name_is_tracked(data, read):
     x = [frame.hands[0].image[:, 0].mean() for frame in frames if frame.hands]
     assert -np.diff(x).min() > 0.03
     assert {hand.side for frame in frames for hand in frame.hands} == {"right"}
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["joints", "side"]), inner),
+    max_leaves=6,
+)
+
+
+@seeded
+@given(st.sampled_from(["t", "hands", "image", "joints", "side", "metric", "crop"]), JSON)
+def test_any_value_in_any_field_gives_a_frame_or_one_line_that_names_a_field(swipe, field, value):
+    hand = {"joints": swipe[0].tolist()}
+    message = {"t": 1, "hands": [hand]}
+    (message if field in ("t", "hands", "image") else hand)[field] = value
+    try:
+        frame = Decoder(Header(layout="camera")).decode(parse(FrameMessage, json.dumps(message)))
+    except InputError as error:
+        assert field in str(error) and len(str(error).splitlines()) == 1
+    else:
+        assert np.isfinite(frame.t) and all(np.isfinite(hand.metric).all() for hand in frame.hands)
+
+
+@seeded
+@given(
+    st.lists(
+        st.lists(st.sampled_from([*'09.,;\t -+e_#"', "nan", "inf"]), min_size=1).map("".join), min_size=1
+    )
+)
+def test_the_fast_reader_of_numbers_agrees_with_the_careful_one(lines):
+    lines = [line for line in lines if line.strip()] or ["0"]
+    for block in lines, *([line] for line in lines):
+        if (fast := text.plain_numbers(block)) is not None:
+            careful = [
+                [text.to_number(cell) for cell in cells] for _, cells in text.split_rows(enumerate(block))
+            ]
+            np.testing.assert_equal(fast.tolist(), careful)

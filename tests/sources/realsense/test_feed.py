@@ -1,6 +1,6 @@
 import multiprocessing
 import time
-from contextlib import contextmanager
+from contextlib import closing
 from itertools import pairwise
 
 import numpy as np
@@ -8,45 +8,12 @@ import pyrealsense2 as rs
 import pytest
 
 from handcue.errors import HandcueError
-from handcue.hand.frame import Frame
-from handcue.sources.live import CameraSettings, Profile, Status
+from handcue.sources.live import CameraSettings, Profile
 from handcue.sources.realsense import feed, open_realsense
 from handcue.sources.realsense.devices import attached
 
-from ..rig.software_camera import SERIAL, SoftwareCamera
-
-
-class Watcher:
-    def __init__(self, source):
-        self.source, self.times = source, []
-
-    def until(self, wanted, timeout_s=60):
-        deadline = time.monotonic() + timeout_s
-        while time.monotonic() < deadline:
-            item = self.source.recv(0.5)
-            if isinstance(item, Frame):
-                self.times.append(item.t)
-            if wanted(item):
-                return item
-        pytest.fail("the camera never did it")
-
-    def status(self, state, words=""):
-        return self.until(lambda s: isinstance(s, Status) and s.state == state and words in s.message)
-
-    def hand(self):
-        return self.until(lambda item: isinstance(item, Frame) and item.hands).hands[0]
-
-
-@contextmanager
-def watching():
-    source = open_realsense(None, CameraSettings())
-    try:
-        yield Watcher(source)
-    finally:
-        source.stop()
-        source.stop()
-    assert not multiprocessing.active_children()
-    assert source.recv(0) is None
+from ..rig.software_camera import DEPTH_FOCAL_PX, FPS, SERIAL, SoftwareCamera, add_stream
+from ..rig.watching import watching
 
 
 def test_a_camera_is_awaited_and_comes_back_after_each_fault(rig, swipe, capfd):
@@ -94,14 +61,39 @@ def test_a_slow_reader_skips_to_the_newest_picture(rig):
 
 
 @pytest.fixture
-def camera(monkeypatch):
-    """A software camera in this process."""
-    camera, context, held = SoftwareCamera(64, 48), rs.context(), []
+def plug_in(monkeypatch):
+    """Attaches a software camera to this process."""
+    context, held = rs.context(), []
     context.set_devices_changed_callback(lambda change: held.append(change.get_new_devices()))
-    camera.device.add_to(context)
     monkeypatch.setattr(feed, "_context", lambda: context)
-    yield camera
+    yield lambda camera: camera.device.add_to(context) or camera
     held.clear()
+
+
+@pytest.fixture
+def camera(plug_in):
+    return plug_in(SoftwareCamera(64, 48))
+
+
+@pytest.mark.parametrize(("usb", "depth"), [("3.2", "640x480@30"), ("2.1", "480x270@30")])
+def test_usb_2_gets_a_profile_that_it_can_carry(plug_in, usb, depth):
+    camera = SoftwareCamera(640, 480, usb=usb)
+    add_stream(camera.depth, rs.stream.depth, rs.format.z16, 2, 480, 270, DEPTH_FOCAL_PX, uid=9)
+    plug_in(camera)
+    with closing(feed.RealSenseFeed(None, CameraSettings())) as opened:
+        assert opened.description.endswith(f"USB {usb}): colour 640x480@30, depth {depth}")
+
+
+@pytest.mark.parametrize("colour_clock", ["hardware_clock", "system_time"])
+def test_depth_that_has_stopped_is_not_used_on_either_clock(camera, colour_clock):
+    colour, depth, used = np.zeros((48, 64, 3), np.uint8), np.ones((48, 64), np.uint16), {}
+    with closing(feed.RealSenseFeed(None, CameraSettings())) as opened:
+        for number in range(1, 30):
+            camera.push(number, number / FPS, colour, depth if number < 10 else None, colour_clock)
+            if picture := opened.read(0.03):
+                used[round(picture.stamp_s * FPS)] = picture.depth.image.any()
+    assert any(used.values()) and max(used) > 20
+    assert not any(is_used for number, is_used in used.items() if number > min(n for n in used if n >= 10))
 
 
 def test_an_attached_camera_is_described(camera):
@@ -130,6 +122,7 @@ def test_a_camera_in_use_says_so(camera):
     with pytest.raises(HandcueError, match="close any program that uses it"):
         feed.RealSenseFeed(None, CameraSettings())
     first.close()
+    feed.RealSenseFeed(None, CameraSettings()).close()
 
 
 def test_a_wrong_folder_of_hand_models_is_refused_at_once(tmp_path):

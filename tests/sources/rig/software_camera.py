@@ -23,10 +23,12 @@ UNIT_M = 0.00025
 
 
 class SoftwareCamera:
-    def __init__(self, width, height, colour_format="rgb8"):
+    def __init__(self, width, height, colour_format="rgb8", usb=None):
         self.device = rs.software_device()
         self.device.register_info(rs.camera_info.name, "Software camera")
         self.device.register_info(rs.camera_info.serial_number, SERIAL)
+        if usb:
+            self.device.register_info(rs.camera_info.usb_type_descriptor, usb)
         self.depth = self.device.add_sensor("Depth")
         self.colour = self.device.add_sensor("Color")
         self.depth.add_read_only_option(rs.option.depth_units, UNIT_M)
@@ -49,7 +51,7 @@ class SoftwareCamera:
         self.profiles[0].register_extrinsics_to(self.profiles[1], extrinsics)
         self.device.create_matcher(rs.matchers.default)
 
-    def push(self, number, stamp_s, colour, depth):
+    def push(self, number, stamp_s, colour, depth, colour_clock="hardware_clock"):
         """Either image may be None, for a frame that the camera skips."""
         sensors = self.depth, self.colour
         for sensor, profile, pixels in zip(sensors, self.profiles, (depth, colour), strict=True):
@@ -58,19 +60,20 @@ class SoftwareCamera:
             frame = rs.software_video_frame()
             frame.stride, frame.bpp = pixels.strides[:2]
             frame.pixels = pixels
-            frame.timestamp, frame.domain = 1000 * stamp_s, rs.timestamp_domain.hardware_clock
+            clock = colour_clock if sensor is self.colour else "hardware_clock"
+            frame.timestamp, frame.domain = 1000 * stamp_s, getattr(rs.timestamp_domain, clock)
             frame.frame_number, frame.depth_units = number, UNIT_M
             frame.profile = profile.as_video_stream_profile()
             sensor.set_metadata(rs.frame_metadata_value.actual_fps, FPS * 1000)
             sensor.on_video_frame(frame)
 
 
-def add_stream(sensor, kind, pixel_format, bytes_per_pixel, width, height, focal_px):
+def add_stream(sensor, kind, pixel_format, bytes_per_pixel, width, height, focal_px, uid=None):
     lens = rs.intrinsics()
     lens.width, lens.height, lens.fx, lens.fy = width, height, focal_px, focal_px
     lens.ppx, lens.ppy = (width - 1) / 2, (height - 1) / 2
     stream = rs.video_stream()
-    stream.type, stream.uid, stream.fmt, stream.bpp = kind, int(kind), pixel_format, bytes_per_pixel
+    stream.type, stream.uid, stream.fmt, stream.bpp = kind, uid or int(kind), pixel_format, bytes_per_pixel
     stream.width, stream.height, stream.fps, stream.intrinsics = width, height, FPS, lens
     return sensor.add_video_stream(stream, True)
 
@@ -100,8 +103,12 @@ class Rig:
     """The switches of a live camera, which appears in any Python process started with `env`.
 
     - plugged: the camera is attached
+    - announcing: the SDK hears of its removal, as it does of a real one's
+    - blind: its depth is all zero
+    - erratic: its timestamps jump, wrap and repeat
     - stalled: it gives no frames
     - hanging: the pipeline's `stop` never returns
+    - finished: the scene shows its last picture
     - playing: the scene moves on from its first picture, and rests on its last (or loops, with `looping`)
     """
 
@@ -124,30 +131,51 @@ class Rig:
     def on(self, name):
         return (self.folder / name).exists()
 
+    def note(self, call):
+        with (self.folder / "calls").open("a") as file:
+            file.write(f"{call} ")
+
+    def calls(self):
+        """What has been done to the camera, in order: process (a new one), stop or reset."""
+        return (self.folder / "calls").read_text().split()
+
 
 def install():
     """Make `rs.context()` hold the rig's camera. A software device lives in only one context."""
     rig = Rig(Path(os.environ["SOFTWARE_CAMERA"]))
-    new_context, stop = rs.context, rs.pipeline.stop
+    new_context, stop, is_connected = rs.context, rs.pipeline.stop, rs.device.is_connected
 
     def context_with_camera():
+        rig.note("process")
         context, ready = new_context(), threading.Event()
         threading.Thread(target=run, args=(rig, context, ready), daemon=True).start()
         ready.wait()
         return context
 
     def stop_or_hang(pipeline):
+        rig.note("stop")
         if rig.on("hanging"):
             os.kill(os.getpid(), signal.SIGSTOP)
         stop(pipeline)
 
     rs.context, rs.pipeline.stop = context_with_camera, stop_or_hang
+    rs.device.hardware_reset = lambda _: rig.note("reset")
+    rs.device.is_connected = lambda device: (
+        rig.on("plugged") if rig.on("announcing") else is_connected(device)
+    )
+
+
+def erratic(number):
+    """Every 30 frames: a leap of an hour, a fall to zero, and a time that is given twice."""
+    step = number % 30
+    return (step - (step == 25)) / FPS + 3600 * (10 <= step < 20)
 
 
 def run(rig, context, ready):
     with np.load(rig.folder / "scene.npz") as scene:
         colours, depths, scene_fps = scene["colours"], scene["depths"], float(scene["fps"])
     camera, played, started = None, 0, time.monotonic()
+    blank = np.zeros_like(depths[0])
     held = []  # The context holds its devices only weakly.
     context.set_devices_changed_callback(lambda change: held.append(change.get_new_devices()))
     for number in itertools.count(1):
@@ -162,5 +190,7 @@ def run(rig, context, ready):
             played += rig.on("playing")
             index = int(played * scene_fps / FPS)
             index = index % len(colours) if rig.on("looping") else min(index, len(colours) - 1)
-            camera.push(number, number / FPS, colours[index], depths[index])
+            index = -1 if rig.on("finished") else index
+            stamp_s = erratic(number) if rig.on("erratic") else number / FPS
+            camera.push(number, stamp_s, colours[index], blank if rig.on("blind") else depths[index])
         time.sleep(max(started + number / FPS - time.monotonic(), 0))
