@@ -1,13 +1,16 @@
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.request import urlopen
 
 import numpy as np
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from handcue.hand.axes import project
 from handcue.hand.frame import Frame, Hand
@@ -47,6 +50,14 @@ def pytest_runtest_makereport(item, call):
     if skipped and os.environ.get("CI") and "data" in item.fixturenames:
         report.outcome, report.longrepr = "failed", f"skipped in CI: {call.excinfo.value}"
     return report
+
+
+def installed(name):
+    """The path of a program that a test needs. Only CI must have it."""
+    path = shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"install {name}")
+    return path
 
 
 def record_synthetic(path, *labels):
@@ -105,6 +116,11 @@ class Service:
     @property
     def ws(self):
         return f"ws://localhost:{self.port}"
+
+    def metric(self, name, **labels):
+        families = text_string_to_metric_families(urlopen(f"{self.http}/metrics", timeout=60).read().decode())
+        samples = [sample for family in families for sample in family.samples if sample.name == name]
+        return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
 
     def stop(self):
         self.process.terminate()

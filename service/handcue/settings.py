@@ -1,16 +1,21 @@
-"""Every setting, declared once. `Options` become flags and query fields; `Settings` also read HANDCUE_*."""
+"""Every setting, declared once. `Options` become flags and query fields; `Settings` also read HANDCUE_*
+and the settings file.
+"""
 
+import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
 from pydantic_core import PydanticCustomError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from handcue.hand.axes import Turn, View
 from handcue.hand.frame import Side
 from handcue.hand.zone import Zone
+from handcue.limits import MAX_SOCKETS
+from handcue.settings_file import read_settings_file
 from handcue.sources.files import ReadOptions, parse_size
 from handcue.sources.layouts import Layout
 from handcue.sources.live import CameraSettings, Profile, TrackerName
@@ -20,6 +25,12 @@ if TYPE_CHECKING:
     from handcue.recognition.recognizer import Tuning
 
 Item = TypeVar("Item")
+Device = Literal["auto", "cuda", "cpu"]
+FILE_ONLY: dict[str, Any] = {"flag": False}
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
 
 
 def _split_commas(value: object) -> object:
@@ -27,7 +38,7 @@ def _split_commas(value: object) -> object:
     parts = [value] if isinstance(value, str) else value
     if not (isinstance(parts, list) and all(isinstance(part, str) for part in parts)):
         return value
-    return [item.strip() for part in parts for item in part.split(",") if item.strip()]
+    return [item for part in parts for item in _items(part)]
 
 
 def _whole_number(value: object) -> object:
@@ -41,6 +52,22 @@ def _four_edges(edges: list[float]) -> list[float]:
     return edges
 
 
+def _split_sources(value: object) -> object:
+    """A comma in the name of a file separates nothing."""
+    parts = [value] if isinstance(value, str) else value
+    if not (isinstance(parts, list) and all(isinstance(part, str) for part in parts)):
+        return value
+    return [name for part in parts for name in ([part] if os.path.lexists(part) else _items(part))]
+
+
+def _split_pairs(value: object) -> object:
+    """From "a=b,c=d"."""
+    if not isinstance(value, str):
+        return value
+    pairs = [item.partition("=") for item in _items(value)]
+    return {name.strip(): text.strip() for name, _, text in pairs}
+
+
 Listed = Annotated[list[Item], BeforeValidator(_split_commas)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Address = Annotated[str, AfterValidator(lambda address: address.lower().rstrip("/"))]
@@ -52,6 +79,37 @@ class Options(BaseModel):
 
 class Settings(BaseSettings, Options):
     model_config = SettingsConfigDict(env_prefix="HANDCUE_", env_ignore_empty=True, enable_decoding=False)
+
+    config: Path | None = None
+    """A TOML file of settings. Variables and flags win over it."""
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, _FileSource(settings_cls)
+
+    @classmethod
+    def known_names(cls) -> set[str]:
+        """Of these settings and all that build on them: one file serves every command."""
+        return set(cls.model_fields).union(*(kind.known_names() for kind in cls.__subclasses__()))
+
+
+class _FileSource(PydanticBaseSettingsSource):
+    def __call__(self) -> dict[str, Any]:
+        given = self.current_state
+        if not given.get("config"):
+            return {}
+        values = read_settings_file(Path(given["config"]), Settings.known_names() - {"config"}, given.keys())
+        return {name: value for name, value in values.items() if name in self.settings_cls.model_fields}
+
+    def get_field_value(self, field: object, field_name: str) -> tuple[Any, str, bool]:
+        return self().get(field_name), field_name, False
 
 
 class ZoneOptions(Options):
@@ -103,13 +161,15 @@ class InputOptions(ViewOptions):
     tracker: TrackerName = CameraSettings.tracker
     """What finds hands in pictures. mediapipe is the slower reference."""
 
-    def reading(self, hand_models: Path | None, zone: Zone) -> ReadOptions:
+    def reading(self, hand_models: Path | None, zone: Zone, device: Device = "cpu") -> ReadOptions:
         return ReadOptions(
             layout=self.layout,
             side=self.side,
             size=parse_size(self.size) if self.size else None,
             fps=self.fps,
-            camera=CameraSettings(view=self.view(), zone=zone, hand_models=hand_models, tracker=self.tracker),
+            camera=CameraSettings(
+                view=self.view(), zone=zone, hand_models=hand_models, tracker=self.tracker, device=device
+            ),
         )
 
 
@@ -121,7 +181,7 @@ class HandModelSettings(Settings):
 class ModelSettings(HandModelSettings):
     model: Path | None = None
     """The folder of a bundle to use in place of the shipped one."""
-    device: Literal["auto", "cuda", "cpu"] = "auto"
+    device: Device = "auto"
     """Where the networks run. cuda fails rather than falls back."""
 
     def load_bundle(self) -> "Bundle":
@@ -134,7 +194,7 @@ class SpotSettings(ModelSettings, TuningOptions):
     pass
 
 
-class RealSenseSettings(Settings):
+class RealSenseOptions(Options):
     serial: str | None = None
     """The RealSense to use, if several are attached."""
     profile: str | None = None
@@ -147,7 +207,34 @@ class RealSenseSettings(Settings):
         return replace(base, profile=profile, exposure_ms=self.exposure_ms)
 
 
-class ServiceSettings(SpotSettings, InputOptions, RealSenseSettings):
+class RealSenseSettings(Settings, RealSenseOptions):
+    pass
+
+
+class CameraOptions(InputOptions, TuningOptions, RealSenseOptions):
+    """What may differ between the cameras of one service."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class OutputSettings(Settings):
+    mqtt: SecretStr | None = None
+    """A broker to publish to: mqtt://[USER:PASSWORD@]HOST[:PORT], or mqtts:// for TLS."""
+    mqtt_topic: str = "handcue"
+    """What every topic starts with."""
+    mqtt_name: str | None = None
+    """This service's name in topics and in Home Assistant. By default HOSTNAME-PORT."""
+    mqtt_discovery: str = "homeassistant"
+    """Home Assistant's discovery prefix, or none."""
+    osc: str | None = None
+    """HOST:PORT to send OSC to, over UDP."""
+    osc_hands: bool = False
+    """Also send each hand's pointer and pinch over OSC."""
+    keys: Annotated[dict[str, str], BeforeValidator(_split_pairs)] = Field(default={})
+    """Keys that gestures before a local camera press, such as swipe_left=right,tap=ctrl+p."""
+
+
+class ServiceSettings(OutputSettings, SpotSettings, InputOptions, RealSenseSettings):
     host: str = "localhost"
     """The address to listen on. Any but a loopback address needs a token."""
     port: int = Field(default=8722, ge=0, le=65535)
@@ -158,10 +245,24 @@ class ServiceSettings(SpotSettings, InputOptions, RealSenseSettings):
     """Websites whose pages may connect, such as https://example.com. Pages on loopback always may."""
     allow_hosts: Listed[Address] = Field(default=[])
     """Names by which a service without a token may be reached, such as a proxy's."""
+    trust_origins: Listed[Address] = Field(default=[])
+    """Pages that may also change things, as the service's own may."""
+    max_connections: int = Field(default=MAX_SOCKETS, ge=1, le=100_000)
+    """How many WebSockets may be open at once."""
+    cameras: dict[str, CameraOptions] = Field(default={}, json_schema_extra=FILE_ONLY)
+    """What differs for one source, by the name that `source` gives it."""
+
+    def for_source(self, name: str) -> Self:
+        own = self.cameras.get(name)
+        return self.model_copy(update=own.model_dump(exclude_unset=True)) if own else self
+
+    def tracking(self, view: View, zone: Zone) -> CameraSettings:
+        """For the pictures of a client."""
+        return replace(self.reading(self.hand_models, zone, self.device).camera, view=view)
 
 
 class SourceSettings(Settings):
-    source: str = "realsense"
-    """realsense[:SERIAL], webcam[:N], synthetic, the path of a file to replay, or none."""
+    source: Annotated[list[str], BeforeValidator(_split_sources)] = Field(default=["realsense"], min_length=1)
+    """realsense[:SERIAL], webcam[:N], synthetic, the path of a file to replay, or none. May be several."""
     speed: float = Field(default=1.0, gt=0)
     """How many times faster than real time a file is replayed."""

@@ -1,11 +1,26 @@
 """A client's side of the WebSockets."""
 
 import json
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from websockets.sync.client import connect
 
 END = '{"type": "end"}'
+
+
+def patched(*statements):
+    """The `program` for a service that runs these statements first."""
+    return (sys.executable, "-c", "\n".join([*statements, "from handcue.cli import main", "main()"]))
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
 
 
 def receive(socket):
@@ -33,6 +48,10 @@ def stream(service, lines, query=""):
             socket.send(line)
         socket.send(END)
         return answers.result()[:-1]
+
+
+def publish(service, recording):
+    return of_type("gesture", stream(service, lines_of(recording, publish=True)))
 
 
 def of_type(kind, messages):

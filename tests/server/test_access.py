@@ -1,7 +1,14 @@
+from types import SimpleNamespace
+
 import httpx
 import pytest
+from fastapi import FastAPI
+from fastapi.testclient import TestClient
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
+
+from handcue.server.access import OWN_PAGES_ONLY, guards
+from handcue.settings import ServiceSettings
 
 from .talking import receive
 
@@ -54,7 +61,7 @@ def test_settings_let_sites_and_names_in(serve):
 
 def test_a_token_guards_everything_but_the_probes(serve):
     service = serve("--source", "none", env={"HANDCUE_TOKEN": TOKEN})
-    for path in ("/", "/docs", "/openapi.json", "/assets/main.js", "/?token=wr%C3%B6ng"):
+    for path in ("/", "/metrics", "/docs", "/openapi.json", "/assets/main.js", "/?token=wr%C3%B6ng"):
         assert get(service, path).status_code == 401
     assert httpx.post(f"{service.http}/v1/spot", headers={"authorization": "Bearer no"}).status_code == 401
     assert handshake(service) == handshake(service, "/v1/stream") == 401
@@ -70,4 +77,44 @@ def test_a_token_guards_everything_but_the_probes(serve):
     cookie = get(service, f"/?token={TOKEN}").headers["set-cookie"].partition(";")[0]
     assert get(service, cookie=cookie, origin=service.http).status_code == 200
     assert get(service, cookie=cookie, origin="http://localhost:3000").status_code == 401
+    picture = {"sec-fetch-site": "same-site", "sec-fetch-dest": "image", "referer": "http://localhost:3000/"}
+    assert get(service, cookie=cookie, **picture).status_code == 401
     assert TOKEN not in service.log.read_text() + cookie
+
+
+@pytest.mark.parametrize(
+    ("used_as", "referer", "status"),
+    [
+        ("image", "https://site.example/page", 403),
+        ("iframe", "https://site.example/", 403),
+        ("script", "", 403),
+        ("image", "http://127.0.0.1:3000/", 200),
+        ("document", "https://site.example/", 200),
+    ],
+)
+def test_other_sites_may_link_to_it_but_not_embed_it(service, used_as, referer, status):
+    headers = {"sec-fetch-site": "cross-site", "sec-fetch-dest": used_as, "referer": referer}
+    assert get(service, **headers).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("origin", "changes"),
+    [
+        (None, True),
+        ("http://localhost:8722", True),
+        ("https://trusted.example", True),
+        ("http://localhost:3000", False),
+        ("https://reader.example", False),
+    ],
+)
+def test_only_programs_and_its_own_or_trusted_pages_change_things(caplog, origin, changes):
+    settings = ServiceSettings(
+        allow_origins="https://reader.example", trust_origins="https://trusted.example"
+    )
+    app = FastAPI(middleware=guards(settings))
+    app.state.service = SimpleNamespace(settings=settings)
+    app.get("/")(lambda: None)
+    app.post("/", dependencies=[OWN_PAGES_ONLY])(lambda: None)
+    client = TestClient(app, "http://localhost:8722", headers={"origin": origin} if origin else {})
+    assert (client.get("/").status_code, client.post("/").status_code) == (200, 200 if changes else 403)
+    assert (f"--trust-origins {origin!r}" in caplog.text) != changes

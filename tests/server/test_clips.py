@@ -8,6 +8,8 @@ import pytest
 from handcue.limits import MAX_BODY_BYTES
 from handcue.sources.recording import read_recording
 
+from .talking import patched
+
 
 def post(service, path, **request):
     return httpx.post(f"{service.http}/v1/{path}", timeout=60, **request)
@@ -85,3 +87,13 @@ def test_openapi_describes_bodies_queries_and_answers(service, one_swipe):
     assert "multipart/form-data" in spot["requestBody"]["content"]
     [event] = post(service, "spot", content=one_swipe.read_bytes()).json()["events"]
     assert set(document["components"]["schemas"]["GestureMessage"]["required"]) == event.keys()
+
+
+def test_a_query_leaves_the_services_other_settings_alone(serve):
+    spy = "files.read_frames = lambda _, options, name: print(options.camera, flush=True) or []"
+    program = patched("from handcue.sources import files", spy)
+    settings = ("--far-m", 0.25, "--tracker", "mediapipe", "--device", "auto")
+    service = serve("--source", "none", *settings, program=program)
+    post(service, "spot?sensitivity=0.6", content=b"x").raise_for_status()
+    for setting in "far_m=0.25", "tracker='mediapipe'", "device='auto'":
+        assert setting in service.log.read_text()

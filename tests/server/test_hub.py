@@ -5,17 +5,21 @@ import numpy as np
 import pytest
 
 from handcue.hand.frame import Hand
+from handcue.hand.pointer import Pointing
 from handcue.recognition.events import Gesture, Leave
 from handcue.server.filters import EventFilter
-from handcue.server.hub import QUEUE_LENGTH, Hub
+from handcue.server.history import KEPT
+from handcue.server.hub import Hub
+from handcue.server.messages import GestureMessage
 from handcue.server.step import Step
+from handcue.server.subscription import QUEUE_LENGTH
 
 EVERYTHING = EventFilter(types="gesture,leave,hand")
 TAP = Step([Gesture(1, "right", "tap", "one", 0.9, 0.0, 0.5, 0.6)])
 
 
 def sighting(t, track=1):
-    return Step(hands=[(track, "right", Hand(np.zeros((22, 3), np.float32)))], t=t)
+    return Step(hands=[(track, "right", Hand(np.zeros((22, 3), np.float32)), Pointing(0, 0, 0))], t=t)
 
 
 def drain(subscription):
@@ -24,7 +28,7 @@ def drain(subscription):
         try:
             while True:
                 async with asyncio.timeout(0):
-                    messages.append(json.loads(await subscription.next()))
+                    messages.append(json.loads((await subscription.next()).text))
         except TimeoutError:
             return messages
 
@@ -33,7 +37,7 @@ def drain(subscription):
 
 def backlog_after(steps, wanted=EVERYTHING):
     hub = Hub()
-    with hub.subscribe(wanted) as subscription:
+    with hub.subscribe(wanted) as (_, subscription):
         for step in steps:
             hub.publish("webcam:0", step)
         return drain(subscription)
@@ -77,3 +81,32 @@ def test_hands_of_past_tracks_do_not_pile_up():
 )
 def test_filters(query, count):
     assert len(backlog_after([TAP, sighting(0)], EventFilter(**query))) == count
+
+
+def test_an_event_is_serialised_once_for_all(monkeypatch):
+    made = []
+    monkeypatch.setattr(GestureMessage, "model_dump_json", lambda self: made.append(self) or "{}")
+    hub = Hub()
+    with hub.subscribe(EVERYTHING) as (_, first), hub.subscribe(EVERYTHING) as (_, second):
+        hub.publish("webcam:0", TAP)
+        assert drain(first) == drain(second) == [{}]
+    assert len(made) == 1
+
+
+@pytest.mark.parametrize(
+    ("query", "sent", "missed"),
+    [
+        ({"after": 0}, KEPT, 5),
+        ({"after": 5}, KEPT, None),
+        ({"after": 0, "hand": "left"}, 0, 5),
+        ({"after": 0, "types": "hand"}, 0, None),
+        ({"after": 10 * KEPT}, 0, None),
+    ],
+)
+def test_gestures_that_are_no_longer_kept_are_a_gap(query, sent, missed):
+    hub = Hub()
+    for _ in range(KEPT + 5):
+        hub.publish("webcam:0", TAP)
+    with hub.subscribe(EventFilter(epoch=hub.epoch, max_age_s="inf", **query)) as (owed, _):
+        assert (len(owed.gestures), owed.gap and owed.gap.missed) == (sent, missed)
+        assert owed.after == KEPT + 5 - sent

@@ -1,5 +1,6 @@
 import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import httpx
@@ -10,7 +11,7 @@ from handcue.errors import HandcueError
 from handcue.server import listening
 from handcue.settings import ServiceSettings
 
-from .talking import receive, until
+from .talking import eventually, patched, receive, until
 
 
 def has_ipv6():
@@ -69,3 +70,16 @@ def test_a_signal_ends_it_though_clients_hang_on(serve, stop):
         assert httpx.get(f"{service.http}/readyz").status_code == 200
         service.process.send_signal(stop)
         assert service.process.wait(10) == 0
+
+
+def test_a_signal_ends_it_though_a_thread_is_stuck(serve, tmp_path):
+    stuck = "ensemble.classify = lambda *_: print('stuck', flush=True) or time.sleep(600)"
+    program = patched("import time", "from handcue.recognition import ensemble", stuck)
+    service = serve("--source", "none", program=program, env={"TMPDIR": str(tmp_path)})
+    with ThreadPoolExecutor(1) as client:
+        client.submit(httpx.post, f"{service.http}/v1/classify", content=b"x", timeout=60)
+        eventually(lambda: "stuck" in service.log.read_text())
+        assert any(tmp_path.glob("handcue-*"))
+        service.process.terminate()
+        assert service.process.wait(10) == 0
+    assert not any(tmp_path.glob("handcue-*"))

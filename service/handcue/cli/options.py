@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -10,7 +11,7 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from handcue.errors import InputError
-from handcue.settings import Options, Settings
+from handcue.settings import FILE_ONLY, Options, Settings
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -28,20 +29,30 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
         command(**{name: values[name] for name in parameters if name not in models}, **built)
 
     spread = [parameter for name, parameter in parameters.items() if name not in models]
-    spread += [_flag(model, name) for model in models.values() for name in model.model_fields]
+    spread += {name: _flag(model, name) for model in models.values() for name in _flagged(model)}.values()
     gathered.__dict__["__signature__"] = inspect.Signature(spread)
     gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
     return gathered
 
 
+def _flagged(model: type[Options]) -> list[str]:
+    return [name for name, field in model.model_fields.items() if field.json_schema_extra != FILE_ONLY]
+
+
 def _build(model: type[Options], values: dict[str, Any]) -> Options:
-    given = {name: values[name] for name in model.model_fields if values[name] is not None}
+    given = {name: values[name] for name in _flagged(model) if values[name] is not None}
     try:
         return model(**given)
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
-        raise InputError(f"{_dashed(name) if name in given else _variable(name)}: {fault['msg']}") from None
+        if name in given or os.environ.get(_variable(name)):
+            place = _dashed(name) if name in given else _variable(name)
+        else:
+            place = f"{'.'.join(map(str, fault['loc']))} in the settings file"
+        unknown = fault["type"] == "extra_forbidden"
+        problem = "there is no such setting for one camera" if unknown else fault["msg"]
+        raise InputError(f"{place}: {problem}") from None
 
 
 def _flag(model: type[Options], name: str) -> inspect.Parameter:
@@ -59,7 +70,9 @@ def _flag(model: type[Options], name: str) -> inspect.Parameter:
         show_default=False,
     )
     # Values stay text here: the model parses them, as it does those of the environment.
-    kind: Any = bool | None if is_switch else str | None
+    kind: Any = (
+        bool | None if is_switch else list[str] | None if field.annotation == list[str] else str | None
+    )
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
     )

@@ -28,7 +28,7 @@ def demo(settings: ServiceSettings) -> None:
         absence = str(error)
     if absence:
         log.info("Using a synthetic hand: %s", absence)
-    serve(SourceSettings(source="synthetic" if absence else "realsense"), settings)
+    serve(SourceSettings(source=["synthetic" if absence else "realsense"]), settings)
 
 
 class _OneLine(logging.Formatter):

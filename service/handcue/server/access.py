@@ -5,6 +5,7 @@ import hmac
 import logging
 import re
 
+from fastapi import Depends, HTTPException
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
@@ -12,6 +13,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from handcue.server.capacity import Rate
+from handcue.server.service import TheService
 from handcue.settings import ServiceSettings
 
 log = logging.getLogger(__name__)
@@ -19,6 +22,8 @@ log = logging.getLogger(__name__)
 LOOPBACK = r"(([a-z0-9-]+\.)*localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?"
 PROBES = ("/healthz", "/readyz")
 COOKIE = "handcue-token"
+# A page that keeps trying must not fill the disk.
+_LOGGED_REFUSALS = Rate(per_s=1, burst=100)
 
 
 def guards(settings: ServiceSettings) -> list[Middleware]:
@@ -36,8 +41,40 @@ def _is_guarded(scope: Scope) -> bool:
     return scope["type"] == "websocket" or (scope["type"] == "http" and scope["path"] not in PROBES)
 
 
+def _page_of(connection: HTTPConnection) -> str | None:
+    """The origin of the page that asks. None for a program, a followed link, or the service's own page."""
+    headers = connection.headers
+    origin = headers.get("origin")
+    # A picture, script or frame is fetched with no `Origin`.
+    from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+    if origin is None and from_elsewhere and headers.get("sec-fetch-dest") != "document":
+        referrer = re.match(r"https?://[^/?#]+", headers.get("referer", ""))
+        origin = referrer[0] if referrer else "null"
+    host = headers.get("host", "").lower()
+    return None if origin in (f"http://{host}", f"https://{host}") else origin
+
+
+async def _require_own_page(connection: HTTPConnection, service: TheService) -> None:
+    page = _page_of(connection)
+    if page is not None and page not in service.settings.trust_origins:
+        reason = (
+            f"pages from {page!r} may not change anything: start the service with --trust-origins {page!r}"
+        )
+        _log(reason)
+        raise HTTPException(403, reason)
+
+
+OWN_PAGES_ONLY = Depends(_require_own_page)
+"""Among the `dependencies` of a route that changes something: other loopback pages may only read."""
+
+
+def _log(reason: str) -> None:
+    if _LOGGED_REFUSALS.allows():
+        log.warning("Refused a request: %.500s", reason)
+
+
 def _refusal(status: int, reason: str, headers: dict[str, str] | None = None) -> ASGIApp:
-    log.warning("Refused a request: %s", reason)
+    _log(reason)
     return JSONResponse({"detail": reason}, status, headers)
 
 
@@ -58,10 +95,10 @@ class SiteGuard:
         # A borrowed name is no use without the token, so with one the machine may go by any name.
         if not (self._settings.token or re.fullmatch(LOOPBACK, host) or name in self._settings.allow_hosts):
             return f"the host {name!r} is not allowed: start the service with --allow-hosts {name!r}"
-        origin = connection.headers.get("origin")
-        if origin is None or re.fullmatch(rf"https?://({LOOPBACK}|{re.escape(host)})", origin):
+        origin = _page_of(connection)
+        if origin is None or re.fullmatch(rf"https?://{LOOPBACK}", origin):
             return None
-        if origin in self._settings.allow_origins:
+        if origin in self._settings.allow_origins + self._settings.trust_origins:
             return None
         return f"pages from {origin!r} are not allowed: start the service with --allow-origins {origin!r}"
 
@@ -83,10 +120,7 @@ class TokenGuard:
         if scheme.lower() == "bearer" and self._matches(_digest(bearer)):
             return self._app
         # Browsers send a cookie from any port of the host, but it is meant for the service's own pages.
-        own_origins = (None, *(f"{web}://{connection.headers.get('host')}" for web in ("http", "https")))
-        if connection.headers.get("origin") in own_origins and self._matches(
-            connection.cookies.get(COOKIE, "")
-        ):
+        if _page_of(connection) is None and self._matches(connection.cookies.get(COOKIE, "")):
             return self._app
         reason = "the token is missing or wrong: send 'Authorization: Bearer TOKEN' or add ?token=TOKEN"
         return _refusal(401, reason, {"WWW-Authenticate": "Bearer"})

@@ -1,7 +1,8 @@
 """Puts the endpoints, the guards and the page together."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -14,17 +15,19 @@ from fastapi_offline import FastAPIOffline
 from handcue.errors import HandcueError, InputError, LimitError
 from handcue.server import clips, events, health, stream
 from handcue.server.access import guards
+from handcue.server.capacity import BusyError
+from handcue.server.openapi import DESCRIPTION, complete
 from handcue.server.queries import describe
 from handcue.server.service import Service
 
-DESCRIPTION = """Live events come over two WebSockets, which OpenAPI cannot describe:
-`/v1/events` gives what the camera sees, and `/v1/stream` takes your own skeletons or pictures."""
+# The first that fits applies.
+STATUSES = {BusyError: 503, LimitError: 413, InputError: 422, HandcueError: 424}
 
 
 def create_app(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with service.pump.running() if service.pump else nullcontext():
+        async with service.running():
             yield
 
     app = FastAPIOffline(
@@ -37,12 +40,15 @@ def create_app(service: Service) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         swagger_ui_parameters={"validatorUrl": None},
         redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
     for endpoints in (clips, events, stream, health):
         app.include_router(endpoints.router)
     _add_page(app)
     _add_error_answers(app)
+    describe_routes = app.openapi
+    app.openapi = cache(lambda: complete(describe_routes()))  # type: ignore[method-assign]
     return app
 
 
@@ -60,7 +66,7 @@ def _add_page(app: FastAPI) -> None:
 def _add_error_answers(app: FastAPI) -> None:
     @app.exception_handler(HandcueError)
     async def refuse(_: Request, error: HandcueError) -> JSONResponse:
-        status = 413 if isinstance(error, LimitError) else 422 if isinstance(error, InputError) else 424
+        status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
         return JSONResponse({"detail": str(error)}, status)
 
     @app.exception_handler(RequestValidationError)

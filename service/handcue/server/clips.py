@@ -1,15 +1,16 @@
 """/v1/classify and /v1/spot. Nothing that they find is published."""
 
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from anyio import to_thread
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, Depends, HTTPException, Query
 
 from handcue.hand.frame import Frame
 from handcue.hand.zone import Zone
 from handcue.recognition import ensemble, recognizer
+from handcue.server import metrics
 from handcue.server.messages import Problem, Spotted, Verdict, report_gestures
 from handcue.server.queries import QueryOptions
 from handcue.server.service import Service, TheService
@@ -17,13 +18,24 @@ from handcue.server.uploads import OPENAPI_BODY, TheUpload, Upload
 from handcue.settings import InputOptions, TuningOptions, ZoneOptions
 from handcue.sources.files import read_frames
 
+Answer = TypeVar("Answer")
+
+
+async def _hold_a_place(service: TheService) -> AsyncIterator[None]:
+    with service.uploads.take():
+        yield
+
+
 router = APIRouter(
     prefix="/v1",
     tags=["Files"],
+    dependencies=[Depends(_hold_a_place)],
     responses={
+        408: {"model": Problem, "description": "The upload stalled"},
         413: {"model": Problem, "description": "The file is past a limit"},
         422: {"model": Problem, "description": "The file or a query field cannot be used"},
         424: {"model": Problem, "description": "The service lacks a library or model that this file needs"},
+        503: {"model": Problem, "description": "The service is full or stopping: try again"},
     },
 )
 
@@ -46,7 +58,7 @@ async def classify(
         frames = _frames(service, upload, query, query.zone())
         return Verdict(**asdict(ensemble.classify(service.bundle, frames)))
 
-    return await to_thread.run_sync(work, limiter=service.upload_threads)
+    return await _in_turn(service, work)
 
 
 @router.post("/spot", openapi_extra=OPENAPI_BODY)
@@ -61,11 +73,21 @@ async def spot(service: TheService, query: Annotated[SpotQuery, Query()], upload
         events = recognizer.spot(service.bundle, _frames(service, upload, query, tuning.zone), tuning)
         return Spotted(events=list(report_gestures(events, upload.name)))
 
-    return await to_thread.run_sync(work, limiter=service.upload_threads)
+    return await _in_turn(service, work)
+
+
+async def _in_turn(service: Service, work: Callable[[], Answer]) -> Answer:
+    """At exit the thread is abandoned, so that the upload is deleted without waiting for it."""
+    timed = metrics.UPLOAD.time()(work)
+    return await to_thread.run_sync(timed, abandon_on_cancel=True, limiter=service.upload_threads)
 
 
 def _frames(service: Service, upload: Upload, options: InputOptions, zone: Zone) -> Iterator[Frame]:
-    for frame in read_frames(upload.path, options.reading(service.settings.hand_models, zone), upload.name):
+    settings = service.settings
+    if "tracker" not in options.model_fields_set:
+        options = options.model_copy(update={"tracker": settings.tracker})
+    reading = options.reading(settings.hand_models, zone, settings.device)
+    for frame in read_frames(upload.path, reading, upload.name):
         if service.stopping.is_set():
             raise HTTPException(503, "the service is stopping: try again when it is back")
         yield frame

@@ -1,17 +1,18 @@
 """Which messages a WebSocket client wants, from its query."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
+from pydantic_core import PydanticCustomError
 
 from handcue.hand.frame import Side
-from handcue.server.messages import Broadcast, GestureMessage, StatusMessage
+from handcue.server.messages import Broadcast, GestureMessage, HeartbeatMessage, LabelsMessage, StatusMessage
 from handcue.server.queries import QueryOptions
 from handcue.settings import Listed, Share
 
 
 class TypeFilter(QueryOptions):
-    types: Listed[Literal["status", "enter", "leave", "gesture", "hand"]] = Field(
+    types: Listed[Literal["status", "enter", "leave", "gesture", "hand", "labels", "heartbeat"]] = Field(
         default=["status", "enter", "leave", "gesture"], min_length=1
     )
 
@@ -22,10 +23,23 @@ class EventFilter(TypeFilter):
     """Whole names such as "realsense:0123", or kinds such as "stream"."""
     hand: Side | None = None
     min_confidence: Share = 0.0
+    epoch: str | None = None
+    """With `after`: where an earlier connection left off."""
+    after: int | None = Field(default=None, ge=0)
+    max_age_s: float = Field(default=2.0, ge=0, allow_inf_nan=True)
+    """Older gestures are not made up for: acting on one would surprise the performer."""
+
+    @model_validator(mode="after")
+    def _resumes_from_both(self) -> Self:
+        if (self.epoch is None) != (self.after is None):
+            raise PydanticCustomError("resume", "to resume, give both epoch and after")
+        return self
 
     def accepts(self, message: Broadcast) -> bool:
         if message.type not in self.types:
             return False
+        if isinstance(message, LabelsMessage | HeartbeatMessage):
+            return True
         if self.sources and not {message.source, message.source.partition(":")[0]} & {*self.sources}:
             return False
         if not isinstance(message, StatusMessage) and self.hand not in (None, message.hand):

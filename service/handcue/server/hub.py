@@ -1,91 +1,95 @@
-"""Fans messages out to subscribers. Everything here runs on the event loop, and publishing never waits."""
+"""Fans messages out to subscribers and outputs. It all runs on the event loop, and publishing never waits."""
 
 import asyncio
 import itertools
+import time
 import uuid
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 
+from handcue.server import metrics
 from handcue.server.filters import EventFilter
-from handcue.server.messages import Broadcast, ErrorMessage, HandMessage, PresenceMessage, StatusMessage
+from handcue.server.history import Arrears, History
+from handcue.server.messages import (
+    Broadcast,
+    GestureMessage,
+    HeartbeatMessage,
+    LabelsMessage,
+    Sighting,
+    StatusMessage,
+)
 from handcue.server.step import Step
+from handcue.server.subscription import Subscription
 
-# Several minutes of busy gesturing.
-QUEUE_LENGTH = 1024
-WAITING_HANDS = 256
+HEARTBEAT_S = 5.0
 
-
-class Subscription:
-    """One subscriber's backlog: a bounded queue of events, and only the newest `hand` of each track."""
-
-    def __init__(self, wanted: EventFilter) -> None:
-        self._wanted = wanted
-        self._events: deque[str] = deque(maxlen=QUEUE_LENGTH)
-        self._hands: dict[tuple[str, int], str] = {}
-        self._dropped = 0
-        self._filled = asyncio.Event()
-
-    def offer(self, message: Broadcast, text: str) -> None:
-        if isinstance(message, PresenceMessage):
-            # A hand that is sent after its `leave` would stay on a client's screen.
-            self._hands.pop((message.source, message.track), None)
-        if not self._wanted.accepts(message):
-            return
-        if isinstance(message, HandMessage):
-            self._hands[message.source, message.track] = text
-            if len(self._hands) > WAITING_HANDS:
-                self._take_hand()
-        else:
-            self._dropped += len(self._events) == QUEUE_LENGTH
-            self._events.append(text)
-        self._filled.set()
-
-    async def next(self) -> str:
-        while not (self._events or self._hands):
-            self._filled.clear()
-            await self._filled.wait()
-        if self._dropped:
-            dropped, self._dropped = self._dropped, 0
-            return ErrorMessage(message=f"{dropped} events were dropped: read them faster").model_dump_json()
-        return self._events.popleft() if self._events else self._take_hand()
-
-    def _take_hand(self) -> str:
-        """The one that has waited longest."""
-        return self._hands.pop(next(iter(self._hands)))
+Listener = Callable[[Broadcast], None]
 
 
 class Hub:
-    def __init__(self) -> None:
+    def __init__(self, labels: Iterable[str] = ()) -> None:
         self.epoch = uuid.uuid4().hex
-        self.camera: StatusMessage | None = None
+        self.labels = list(labels)
+        self.cameras: dict[object, StatusMessage] = {}
+        """The last status of each source, by whatever reports it: a source's name can change."""
         self.has_audience = asyncio.Event()
         """Set once anyone has subscribed."""
         self._gesture_ids = itertools.count(1)
-        self._subscriptions: set[Subscription] = set()
+        self._history = History(self.epoch)
+        self._listeners: set[Listener] = set()
+        self._hand_listeners = 0
+
+    @property
+    def wants_hands(self) -> bool:
+        """Safe to ask from any thread."""
+        return self._hand_listeners > 0
 
     @contextmanager
-    def subscribe(self, wanted: EventFilter) -> Iterator[Subscription]:
-        subscription = Subscription(wanted)
-        self._subscriptions.add(subscription)
-        self.has_audience.set()
+    def listen(self, listener: Listener, types: Collection[str]) -> Iterator[None]:
+        """The listener is offered every message, and must not block. Hands are made only if in `types`."""
+        self._listeners.add(listener)
+        self._hand_listeners += "hand" in types
         try:
-            yield subscription
+            yield
         finally:
-            self._subscriptions.remove(subscription)
+            self._hand_listeners -= "hand" in types
+            self._listeners.remove(listener)
 
-    def publish(self, source: str, step: Step) -> list[Broadcast]:
+    @contextmanager
+    def subscribe(self, wanted: EventFilter) -> Iterator[tuple[Arrears, Subscription]]:
+        """What came before, and what comes from now on, with nothing between them or in both."""
+        subscription = Subscription(wanted)
+        with self.listen(subscription.offer, wanted.types):
+            self.has_audience.set()
+            yield self._history.owed(wanted, time.monotonic()), subscription
+
+    def publish(self, source: str, step: Step) -> list[Sighting]:
         """Returns the messages as the subscribers get them."""
-        messages = step.messages(source, self._gesture_ids)
-        for message in messages:
-            self._broadcast(message)
+        with metrics.PUBLISH.time():
+            messages = step.messages(source, self._gesture_ids)
+            for message in messages:
+                if isinstance(message, GestureMessage):
+                    self._history.add(message, time.monotonic())
+                    metrics.GESTURES.labels(message.label).inc()
+                self._broadcast(message)
         return messages
 
-    def publish_status(self, status: StatusMessage) -> None:
-        self.camera = status
+    def publish_status(self, reporter: object, status: StatusMessage) -> None:
+        self.cameras[reporter] = status
         self._broadcast(status)
 
+    def publish_labels(self, labels: Iterable[str]) -> None:
+        """Call it when the gestures that the service knows have changed."""
+        self.labels = list(labels)
+        self._broadcast(LabelsMessage(labels=self.labels))
+
+    async def beat(self) -> None:
+        """For clients that cannot see pings, as in a browser."""
+        while True:
+            await asyncio.sleep(HEARTBEAT_S)
+            self._broadcast(HeartbeatMessage(after=self._history.last_id))
+
     def _broadcast(self, message: Broadcast) -> None:
-        text = message.model_dump_json()
-        for subscription in self._subscriptions:
-            subscription.offer(message, text)
+        metrics.EVENTS.labels(message.type).inc()
+        for listener in self._listeners:
+            listener(message)

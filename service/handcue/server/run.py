@@ -2,45 +2,59 @@
 
 import asyncio
 import logging
+import multiprocessing
+import os
 import signal
 import socket
-from contextlib import ExitStack, suppress
+import threading
+from contextlib import suppress
+from types import FrameType
 
 import uvicorn
 
-from handcue.limits import MAX_MESSAGE_BYTES
+from handcue.limits import MAX_MESSAGE_BYTES, MAX_SILENCE_S, SPARE_CONNECTIONS
+from handcue.outputs.opening import open_outputs
 from handcue.server.app import create_app
+from handcue.server.connections import HttpConnection, SocketConnection, allow_open_files
 from handcue.server.listening import listen
 from handcue.server.service import Service
-from handcue.server.sources import open_source
+from handcue.server.sources import open_feeds
 from handcue.settings import ServiceSettings, SourceSettings
 
 log = logging.getLogger(__name__)
 
-# How long a stalled client may hold up the exit. The camera gets the rest of two seconds.
-GRACE_S = 0.3
+# How long a stalled client may hold up the exit, and how long anything at all may.
+GRACE_S, DEADLINE_S = 0.3, 1.4
 
 
 def run_service(settings: ServiceSettings, choice: SourceSettings) -> None:
     # uvicorn raises the signal again after it has shut down. Both are the ordinary way to stop.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), listen(settings) as sockets, ExitStack() as stack:
+    with suppress(KeyboardInterrupt), listen(settings) as sockets:
         bundle = settings.load_bundle()
-        if source := open_source(choice, settings):
-            stack.callback(source.stop)
-        _Server(Service(settings, bundle, source)).run(sockets)
+        couriers = open_outputs(settings, sockets[0].getsockname()[1], bundle.labels)
+        with open_feeds(choice, settings, bundle) as feeds:
+            _Server(Service(settings, bundle, feeds, couriers)).run(sockets)
 
 
 class _Server(uvicorn.Server):
     def __init__(self, service: Service) -> None:
         self._service = service
-        logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
+        logging.getLogger("uvicorn.error").addFilter(_is_our_fault)
+        connections = service.settings.max_connections + SPARE_CONNECTIONS
+        allow_open_files(connections)
         config = uvicorn.Config(
             create_app(service),
             log_config=None,
             # At the level below, uvicorn logs each query, and with it the token.
             log_level="warning",
             access_log=False,
+            http=HttpConnection,
+            ws=SocketConnection,
+            # uvicorn refuses at this number, and counts the connection that asks.
+            limit_concurrency=connections + 1,
+            ws_ping_interval=MAX_SILENCE_S,
+            ws_ping_timeout=MAX_SILENCE_S,
             ws_max_size=MAX_MESSAGE_BYTES,
             # Compression would be done again for each subscriber.
             ws_per_message_deflate=False,
@@ -57,10 +71,25 @@ class _Server(uvicorn.Server):
         )
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._service.stopping.set()
+        self._service.stop()
         await super().shutdown(sockets)
 
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if not self.should_exit:
+            deadline = threading.Timer(DEADLINE_S, _exit_now)
+            deadline.daemon = True
+            deadline.start()
+        super().handle_exit(sig, frame)
 
-def _is_no_cancellation(record: logging.LogRecord) -> bool:
-    """A request that is cut off at exit is no fault, and needs no traceback."""
-    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
+
+def _exit_now() -> None:
+    """Python would wait for a thread that is deep in a large file or a driver, and cannot interrupt it."""
+    for child in multiprocessing.active_children():
+        child.kill()
+    os._exit(0)
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """A request that is cut off at exit needs no traceback, nor does a client's broken text."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not (isinstance(error, asyncio.CancelledError) or str(record.msg).startswith("Invalid UTF-8"))

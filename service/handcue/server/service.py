@@ -1,34 +1,68 @@
 """What the endpoints share."""
 
+import asyncio
 import itertools
 import threading
+from collections.abc import AsyncIterator, Sequence
+from contextlib import ExitStack, asynccontextmanager
 from typing import Annotated
 
 from anyio import CapacityLimiter
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
+from handcue.limits import MAX_PICTURE_STREAMS, MAX_UPLOADS
+from handcue.outputs.courier import Courier
 from handcue.recognition.bundle import Bundle
-from handcue.recognition.recognizer import Recognizer, Tuning
+from handcue.recognition.recognizer import Tuning
+from handcue.server.capacity import Places
 from handcue.server.hub import Hub
-from handcue.server.pump import Pump
+from handcue.server.pump import Feed, Pump
 from handcue.settings import ServiceSettings, TuningOptions
-from handcue.sources.live import LiveSource
 
 # Further uploads wait their turn, so that they cannot take every core from the live hands.
 UPLOAD_THREADS = 2
 
 
 class Service:
-    def __init__(self, settings: ServiceSettings, bundle: Bundle, source: LiveSource | None) -> None:
+    def __init__(
+        self, settings: ServiceSettings, bundle: Bundle, feeds: Sequence[Feed], couriers: Sequence[Courier]
+    ) -> None:
         self.settings = settings
         self.bundle = bundle
-        self.hub = Hub()
-        recognizer = Recognizer(bundle, settings.tuning())
-        self.pump = Pump(source, recognizer, self.hub) if source else None
+        self.hub = Hub(bundle.labels)
+        self.pumps = [Pump(feed, self.hub) for feed in feeds]
+        self.sockets = Places("websocket", settings.max_connections, "try later, or raise --max-connections")
+        self.subscribers = Places("subscriber", settings.max_connections)
+        self.streams = Places("stream", settings.max_connections)
+        self.picture_streams = Places("picture_stream", MAX_PICTURE_STREAMS)
+        self.uploads = Places("upload", MAX_UPLOADS)
         self.stream_numbers = itertools.count(1)
         self.upload_threads = CapacityLimiter(UPLOAD_THREADS)
         self.stopping = threading.Event()
+        self._couriers = couriers
+        self._tasks: list[asyncio.Task[None]] = []
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        with ExitStack() as listening:
+            for courier in self._couriers:
+                listening.enter_context(self.hub.listen(courier.offer, courier.types))
+            work = [self.hub.beat(), *(pump.run() for pump in self.pumps)]
+            work += [courier.run() for courier in self._couriers]
+            self._tasks = [asyncio.create_task(each) for each in work]
+            try:
+                yield
+            finally:
+                self.stop()
+                await asyncio.wait(self._tasks)
+
+    def stop(self) -> None:
+        """Begins to release the cameras and the outputs, all at once."""
+        if not self.stopping.is_set():
+            self.stopping.set()
+            for task in self._tasks:
+                task.cancel()
 
     def tuning(self, asked: TuningOptions) -> Tuning:
         """The service's own tuning, but for the fields that a request gives."""

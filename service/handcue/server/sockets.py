@@ -7,6 +7,7 @@ from starlette import status
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from handcue.errors import HandcueError
+from handcue.server.capacity import BusyError
 from handcue.server.messages import ErrorMessage, Model
 
 # Starlette and uvicorn raise the second when they have closed the socket themselves.
@@ -22,8 +23,9 @@ async def conversation(websocket: WebSocket) -> AsyncIterator[None]:
     try:
         yield
     except HandcueError as error:
-        await send(websocket, ErrorMessage(message=str(error)))
-        code = status.WS_1008_POLICY_VIOLATION
+        busy = isinstance(error, BusyError)
+        await send(websocket, ErrorMessage(message=str(error), retry=busy))
+        code = status.WS_1013_TRY_AGAIN_LATER if busy else status.WS_1008_POLICY_VIOLATION
     with suppress(*_CLIENT_GONE):
         await websocket.close(code)
 
@@ -34,7 +36,7 @@ async def incoming(websocket: WebSocket) -> AsyncIterator[str]:
         yield message.get("text") or (message.get("bytes") or b"").decode(errors="replace")
 
 
-async def send(websocket: WebSocket, message: Model | str) -> None:
+async def send(websocket: WebSocket, message: Model) -> None:
     """Does nothing if the client has gone: it is `incoming` that ends a conversation."""
     with suppress(*_CLIENT_GONE):
-        await websocket.send_text(message if isinstance(message, str) else message.model_dump_json())
+        await websocket.send_text(message.text)

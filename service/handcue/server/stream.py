@@ -1,22 +1,25 @@
 """/v1/stream: a client's own hands or pictures in, their events out."""
 
 import itertools
+from contextlib import ExitStack
 
 from anyio import to_thread
 from fastapi import APIRouter
 from starlette.websockets import WebSocket
 
-from handcue.errors import InputError
+from handcue.errors import InputError, LimitError
+from handcue.limits import MAX_IDLE_MESSAGES_PER_S
 from handcue.recognition.recognizer import Recognizer
+from handcue.server import metrics
+from handcue.server.capacity import Rate
 from handcue.server.filters import TypeFilter
-from handcue.server.messages import Broadcast, DoneMessage, ErrorMessage
+from handcue.server.messages import DoneMessage, ErrorMessage, Sighting
 from handcue.server.queries import read_query
 from handcue.server.service import Service, TheService
 from handcue.server.sockets import conversation, incoming, send
 from handcue.server.step import Step
 from handcue.server.stream_session import StreamSession
 from handcue.settings import TuningOptions, ViewOptions
-from handcue.sources.live import CameraSettings
 from handcue.sources.recording import is_end
 
 router = APIRouter()
@@ -29,17 +32,24 @@ class StreamQuery(TypeFilter, TuningOptions, ViewOptions):
 @router.websocket("/v1/stream")
 async def stream(websocket: WebSocket, service: TheService) -> None:
     async with conversation(websocket):
-        await _Stream(websocket, service).run()
+        with ExitStack() as held:
+            held.enter_context(service.sockets.take())
+            held.enter_context(service.streams.take())
+            await _Stream(websocket, service, held).run()
 
 
 class _Stream:
     """Reads the next message only when the last is dealt with, which is the back-pressure."""
 
-    def __init__(self, websocket: WebSocket, service: Service) -> None:
+    def __init__(self, websocket: WebSocket, service: Service, held: ExitStack) -> None:
         query = read_query(StreamQuery, websocket)
         tuning = service.tuning(query)
-        camera = CameraSettings(view=query.view(), zone=tuning.zone, hand_models=service.settings.hand_models)
-        self._session = StreamSession(Recognizer(service.bundle, tuning), camera)
+        self._session = StreamSession(
+            Recognizer(service.bundle, tuning),
+            service.settings.tracking(query.view(), tuning.zone),
+            admit_pictures=lambda: held.enter_context(service.picture_streams.take()),
+        )
+        self._refusals = Rate(MAX_IDLE_MESSAGES_PER_S)
         self._websocket, self._hub, self._types = websocket, service.hub, query.types
         self._name = f"stream:{next(service.stream_numbers)}"
         self._gesture_ids = itertools.count(1)
@@ -62,18 +72,27 @@ class _Stream:
         async for message in incoming(self._websocket):
             if is_end(message):
                 return True
+            pointing = "hand" in self._types or (self._session.publish and self._hub.wants_hands)
             try:
-                await self._reply(self._report(await to_thread.run_sync(self._session.feed, message)))
+                step = await to_thread.run_sync(self._session.feed, message, pointing)
             except InputError as error:
-                await send(self._websocket, ErrorMessage(message=str(error)))
+                await self._refuse(error)
+            else:
+                await self._reply(self._report(step))
         return False
 
-    def _report(self, step: Step) -> list[Broadcast]:
+    async def _refuse(self, error: InputError) -> None:
+        metrics.FRAMES_DROPPED.labels("stream").inc()
+        if not self._refusals.allows():
+            raise LimitError(f"over the limit of {MAX_IDLE_MESSAGES_PER_S} bad messages a second: {error}")
+        await send(self._websocket, ErrorMessage(message=str(error)))
+
+    def _report(self, step: Step) -> list[Sighting]:
         if self._session.publish:
             return self._hub.publish(self._name, step)
         return step.messages(self._name, self._gesture_ids)
 
-    async def _reply(self, messages: list[Broadcast]) -> None:
+    async def _reply(self, messages: list[Sighting]) -> None:
         for message in messages:
             if message.type in self._types:
                 await send(self._websocket, message)

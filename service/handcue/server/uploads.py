@@ -1,5 +1,6 @@
 """An uploaded file, as the body or the multipart field `file`, kept on disk while it is read."""
 
+import asyncio
 import shutil
 import tempfile
 from collections.abc import AsyncGenerator, AsyncIterator
@@ -8,16 +9,20 @@ from pathlib import Path
 from typing import Annotated, BinaryIO
 
 from anyio import to_thread
-from fastapi import Depends
+from fastapi import Depends, HTTPException
 from python_multipart.exceptions import FormParserError
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 
 from handcue.errors import InputError
-from handcue.limits import MAX_BODY_BYTES, check_limit
+from handcue.limits import MAX_BODY_BYTES, MAX_SILENCE_S, check_limit
 
-_BINARY = {"type": "string", "format": "binary"}
+_BINARY = {
+    "type": "string",
+    "format": "binary",
+    "description": "The file. Its content decides how it is read.",
+}
 OPENAPI_BODY = {
     "requestBody": {
         "required": True,
@@ -72,14 +77,17 @@ async def _save_field(request: Request, file: BinaryIO) -> str | None:
 
 
 async def _chunks(request: Request) -> AsyncGenerator[bytes, None]:
-    size = 0
+    size, body = 0, request.stream()
     try:
-        async for chunk in request.stream():
+        while chunk := await asyncio.wait_for(anext(body, b""), MAX_SILENCE_S):
             size += len(chunk)
             _check_size(size)
             yield chunk
     except ClientDisconnect:
         raise InputError("the upload broke off: send it again") from None
+    except TimeoutError:
+        reason = f"the upload stalled for {MAX_SILENCE_S} s: send it again"
+        raise HTTPException(408, reason, {"Connection": "close"}) from None
 
 
 def _check_size(size: int) -> None:

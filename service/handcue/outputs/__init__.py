@@ -1,0 +1,1 @@
+"""Sends published events to other systems: MQTT, OSC and the keyboard."""
