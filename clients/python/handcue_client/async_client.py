@@ -1,0 +1,101 @@
+"""The client for asyncio. Its methods are those of `Client`."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Sequence
+from contextlib import aclosing
+from typing import Any, Unpack
+
+import httpx
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed
+
+from handcue_client.endpoint import Endpoint, File, read_answer
+from handcue_client.errors import Unavailable, reaching
+from handcue_client.following import DEFAULT_TYPES, SILENCE_S, Filter, Follower, OnGap, log_gap
+from handcue_client.messages import Gap, Gesture, Hand, Message, Verdict
+from handcue_client.streaming import END, Line, Replies, encode
+
+Lines = Iterable[Line] | AsyncIterable[Line]
+
+
+class AsyncClient(Endpoint):
+    async def events(
+        self, types: Sequence[str] = DEFAULT_TYPES, labels: Sequence[str] = (), **wanted: Unpack[Filter]
+    ) -> AsyncGenerator[Message, None]:
+        follower = Follower(types, labels, wanted)
+        while True:
+            try:
+                with reaching(self.url):
+                    async with connect(**self._socket("/v1/events", follower.query)) as socket:
+                        while True:
+                            async with asyncio.timeout(SILENCE_S):
+                                text = await socket.recv()
+                            if message := follower.read(text):
+                                yield message
+            except Unavailable as error:
+                for notice in follower.lose(error):
+                    yield notice
+            await asyncio.sleep(follower.pause_s())
+
+    async def gestures(
+        self, *labels: str, on_gap: OnGap = log_gap, **wanted: Unpack[Filter]
+    ) -> AsyncGenerator[Gesture, None]:
+        async with aclosing(self.events(["gesture"], labels, **wanted)) as messages:
+            async for message in messages:
+                if isinstance(message, Gesture):
+                    yield message
+                elif isinstance(message, Gap):
+                    on_gap(message)
+
+    async def hands(self, **wanted: Unpack[Filter]) -> AsyncGenerator[Hand, None]:
+        async with aclosing(self.events(["hand"], **wanted)) as messages:
+            async for message in messages:
+                if isinstance(message, Hand):
+                    yield message
+
+    async def stream(self, lines: Lines, **options: object) -> AsyncGenerator[Message, None]:
+        replies = Replies()
+        failures: list[Exception] = []
+        try:
+            with reaching(self.url), replies.explaining():
+                async with connect(**self._socket("/v1/stream", options)) as socket:
+                    sending = asyncio.create_task(_send_all(socket, lines, failures))
+                    try:
+                        while not replies.done:
+                            if message := replies.read(await socket.recv()):
+                                yield message
+                    finally:
+                        sending.cancel()
+        except Unavailable:
+            if not failures:
+                raise
+        if failures:
+            raise failures[0]
+
+    async def classify(self, file: File, **options: object) -> Verdict:
+        return Verdict.read(await self._post("/v1/classify", file, options))
+
+    async def spot(self, file: File, **options: object) -> list[Gesture]:
+        return [Gesture.read(event) for event in (await self._post("/v1/spot", file, options))["events"]]
+
+    async def _post(self, path: str, file: File, options: dict[str, object]) -> Any:
+        with self._upload(path, file, options) as request, reaching(self.url):
+            async with httpx.AsyncClient(**self._http()) as http:
+                return read_answer(await http.post(**request))
+
+
+async def _send_all(socket: ClientConnection, lines: Lines, failures: list[Exception]) -> None:
+    try:
+        if isinstance(lines, AsyncIterable):
+            async for line in lines:
+                await socket.send(encode(line))
+        else:
+            for line in lines:
+                await socket.send(encode(line))
+                await asyncio.sleep(0)  # `send` lets the reader run only when the buffers are full.
+        await socket.send(END)
+    except ConnectionClosed:
+        pass  # The reader meets it too.
+    except Exception as error:
+        failures.append(error)
+        await socket.close()

@@ -1,0 +1,98 @@
+"""The client for programs without an event loop."""
+
+import threading
+import time
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from typing import Any, Unpack
+
+import httpx
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import ClientConnection, connect
+
+from handcue_client.endpoint import Endpoint, File, read_answer
+from handcue_client.errors import Unavailable, reaching
+from handcue_client.following import DEFAULT_TYPES, SILENCE_S, Filter, Follower, OnGap, log_gap
+from handcue_client.messages import Gap, Gesture, Hand, Message, Verdict
+from handcue_client.streaming import END, Line, Replies, encode
+
+
+class Client(Endpoint):
+    def events(
+        self, types: Sequence[str] = DEFAULT_TYPES, labels: Sequence[str] = (), **wanted: Unpack[Filter]
+    ) -> Generator[Message, None, None]:
+        """These types, with `Hello`, `Gap` and `Disconnected`. It reconnects and resumes for ever."""
+        follower = Follower(types, labels, wanted)
+        while True:
+            try:
+                with reaching(self.url), connect(**self._socket("/v1/events", follower.query)) as socket:
+                    while True:
+                        if message := follower.read(socket.recv(SILENCE_S)):
+                            yield message
+            except Unavailable as error:
+                yield from follower.lose(error)
+            time.sleep(follower.pause_s())
+
+    def gestures(
+        self, *labels: str, on_gap: OnGap = log_gap, **wanted: Unpack[Filter]
+    ) -> Generator[Gesture, None, None]:
+        """The gestures with these labels, or all."""
+        with closing(self.events(["gesture"], labels, **wanted)) as messages:
+            for message in messages:
+                if isinstance(message, Gesture):
+                    yield message
+                elif isinstance(message, Gap):
+                    on_gap(message)
+
+    def hands(self, **wanted: Unpack[Filter]) -> Generator[Hand, None, None]:
+        """Each hand's skeleton, pointer and pinch, frame by frame."""
+        with closing(self.events(["hand"], **wanted)) as messages:
+            yield from (message for message in messages if isinstance(message, Hand))
+
+    def stream(self, lines: Iterable[Line], **options: object) -> Generator[Message, None, None]:
+        """Sends a header and frames, from another thread, and yields their events."""
+        replies = Replies()
+        failures: list[Exception] = []
+        try:
+            with (
+                reaching(self.url),
+                replies.explaining(),
+                connect(**self._socket("/v1/stream", options)) as socket,
+            ):
+                threading.Thread(target=_send_all, args=(socket, lines, failures), daemon=True).start()
+                while not replies.done:
+                    if message := replies.read(socket.recv()):
+                        yield message
+        except Unavailable:
+            if not failures:
+                raise
+        if failures:
+            raise failures[0]
+
+    def classify(self, file: File, **options: object) -> Verdict:
+        """The one gesture in a file, given by its path or its bytes."""
+        return Verdict.read(self._post("/v1/classify", file, options))
+
+    def spot(self, file: File, **options: object) -> list[Gesture]:
+        """Every gesture in a recording or video."""
+        return [Gesture.read(event) for event in self._post("/v1/spot", file, options)["events"]]
+
+    def _post(self, path: str, file: File, options: dict[str, object]) -> Any:
+        with (
+            self._upload(path, file, options) as request,
+            reaching(self.url),
+            httpx.Client(**self._http()) as http,
+        ):
+            return read_answer(http.post(**request))
+
+
+def _send_all(socket: ClientConnection, lines: Iterable[Line], failures: list[Exception]) -> None:
+    try:
+        for line in lines:
+            socket.send(encode(line))
+        socket.send(END)
+    except ConnectionClosed:
+        pass  # The reader meets it too.
+    except Exception as error:
+        failures.append(error)
+        socket.close()

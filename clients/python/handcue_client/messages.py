@@ -1,0 +1,127 @@
+"""What a service says. The manual's WebSocket page explains each field."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal, Self
+
+Side = Literal["left", "right"]
+Fingers = Literal["one", "whole"]
+
+
+@dataclass(frozen=True)
+class _Record:
+    @classmethod
+    def read(cls, values: Mapping[str, Any]) -> Self:
+        """Fields that a newer service adds are left out."""
+        return cls(**{field.name: values[field.name] for field in fields(cls)})
+
+
+@dataclass(frozen=True)
+class _Sighting(_Record):
+    source: str
+    track: int
+    hand: Side
+    t: float
+    time: float
+
+
+@dataclass(frozen=True)
+class Gesture(_Sighting):
+    id: int
+    label: str
+    fingers: Fingers | None
+    confidence: float
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Hand(_Sighting):
+    joints: list[list[float]]
+    distance: float | None
+    pointer: list[float]
+    pinch: float
+
+
+@dataclass(frozen=True)
+class Presence(_Sighting):
+    type: Literal["enter", "leave"]
+
+
+@dataclass(frozen=True)
+class Status(_Record):
+    source: str
+    state: Literal["waiting", "streaming", "ended"]
+    message: str
+    time: float
+
+
+@dataclass(frozen=True)
+class Hello(_Record):
+    """The first message of each connection."""
+
+    epoch: str
+    labels: list[str]
+    device: str
+    cameras: list[Status]
+
+    @classmethod
+    def read(cls, values: Mapping[str, Any]) -> Self:
+        return super().read({**values, "cameras": [Status.read(camera) for camera in values["cameras"]]})
+
+
+@dataclass(frozen=True)
+class Labels(_Record):
+    labels: list[str]
+
+
+@dataclass(frozen=True)
+class Gap(_Record):
+    """Gestures were missed while the connection was down, or the service restarted."""
+
+    restarted: bool
+    missed: int
+
+
+@dataclass(frozen=True)
+class Problem(_Record):
+    """A frame of a stream was refused. The stream goes on."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Disconnected:
+    """From the client itself, once for each outage. It keeps trying, and a `Hello` ends the outage."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Verdict(_Record):
+    label: str
+    fingers: Fingers | None
+    confidence: float
+    gesture: bool
+    probabilities: dict[str, float]
+    members: list[str]
+
+
+Message = Gesture | Hand | Presence | Status | Hello | Labels | Gap | Problem | Disconnected
+
+_KINDS: dict[str, type[Gesture | Hand | Presence | Status | Hello | Labels | Gap | Problem]] = {
+    "gesture": Gesture,
+    "hand": Hand,
+    "enter": Presence,
+    "leave": Presence,
+    "status": Status,
+    "hello": Hello,
+    "labels": Labels,
+    "gap": Gap,
+    "error": Problem,
+}
+
+
+def read_message(values: Mapping[str, Any]) -> Message | None:
+    kind = _KINDS.get(values["type"])
+    return kind.read(values) if kind else None

@@ -1,0 +1,5 @@
+// Prints each gesture. Usage: node print_gestures.mjs [URL]
+import { Handcue } from "handcue";
+
+const handcue = new Handcue(process.argv[2]);
+handcue.onGesture(({ label, hand }) => console.log(`${label} with the ${hand} hand`));
