@@ -16,10 +16,20 @@ from pydantic_core import PydanticCustomError
 from handcue.cli.errors import printable
 from handcue.errors import HandcueError
 from handcue.hand.frame import Frame
-from handcue.settings import HandModelSettings, Listed, Options, RealSenseSettings, ViewOptions, ZoneOptions
+from handcue.settings import (
+    FILE_ONLY,
+    CameraOptions,
+    HandModelSettings,
+    Listed,
+    Options,
+    RealSenseSettings,
+    ViewOptions,
+    ZoneOptions,
+)
+from handcue.sources.labels import MOTIONS, NO_GESTURE, UNCLEAR, spelt_alike
 from handcue.sources.live import CameraSettings, Status, TrackerName
 from handcue.sources.preview import Preview
-from handcue.sources.prompts import MOTIONS, NO_GESTURE, Performance, Prompt, Spoilt, attempt, script
+from handcue.sources.prompts import Performance, Prompt, Spoilt, attempt, script
 from handcue.sources.takes import save_take
 
 if TYPE_CHECKING:
@@ -30,7 +40,7 @@ _FINGERS = {"one": ", with one finger", "whole": ", with the whole hand", None: 
 
 def _gesture_name(name: str) -> str:
     """It becomes a file's name and a spreadsheet's cell."""
-    if not re.fullmatch(r"[^\W_][\w-]{0,39}", name) or name.lower() in (NO_GESTURE, "unclear"):
+    if not re.fullmatch(r"[^\W_][\w-]{0,39}", name) or name.lower() in (NO_GESTURE, UNCLEAR):
         raise PydanticCustomError(
             "name", "give names of up to 40 letters, digits, _ and -, other than none and unclear"
         )
@@ -53,10 +63,12 @@ class RecordOptions(Options):
 
 
 class RecordSettings(HandModelSettings, RealSenseSettings, ZoneOptions, ViewOptions):
-    source: str = "realsense"
+    source: Listed[str] = Field(default=["realsense"], min_length=1)
     """realsense[:SERIAL] or webcam[:N]."""
     tracker: TrackerName = CameraSettings.tracker
     """What finds hands in pictures."""
+    cameras: dict[str, CameraOptions] = Field(default={}, json_schema_extra=FILE_ONLY)
+    """As for the service, so that recordings are made with the mounting that it will use."""
 
 
 def record(
@@ -65,7 +77,7 @@ def record(
     settings: RecordSettings,
 ) -> None:
     """Prompt for gestures and for other motion, and save labelled recordings for handcue-train."""
-    labels = list(dict.fromkeys(options.gestures or MOTIONS))
+    labels = list(dict.fromkeys(spelt_alike(options.gestures or MOTIONS)))
     prompts = script(labels, options.rounds, options.seconds)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     camera, saved = _open(settings), 0
@@ -93,12 +105,17 @@ def record(
 def _open(settings: RecordSettings) -> "Camera":
     from handcue.sources.opening import open_camera
 
+    source, *others = settings.source
+    if others:
+        raise HandcueError(f"record uses one camera: choose it, as with --source {source}")
+    if own := settings.cameras.get(source):
+        settings = settings.model_copy(update=own.model_dump(exclude_unset=True))
     base = CameraSettings(
         view=settings.view(), zone=settings.zone(), hand_models=settings.hand_models, tracker=settings.tracker
     )
-    if camera := open_camera(settings.source, settings.camera(base), settings.serial):
+    if camera := open_camera(source, settings.camera(base), settings.serial):
         return camera
-    raise HandcueError(f"{settings.source!r} is no camera: give --source as realsense[:SERIAL] or webcam[:N]")
+    raise HandcueError(f"{source!r} is no camera: give --source as realsense[:SERIAL] or webcam[:N]")
 
 
 def _perform(prompt: Prompt, items: Iterator[Frame | Status]) -> Performance:

@@ -11,6 +11,8 @@ from pathlib import Path
 Step = Callable[[mmap.mmap, int], int | None]
 """Where the part at an offset ends. None if it is no such part: some programs append data of their own."""
 
+_MAX_PARTS = 3_000_000
+"""Past these a file passes unchecked. The largest upload has fewer, unless they are contrived."""
 # Segment, cluster, block and group of blocks.
 _MATROSKA_FOOTAGE = (b"\x18\x53\x80\x67", b"\x1f\x43\xb6\x75", b"\xa3", b"\xa0")
 
@@ -108,11 +110,19 @@ def is_cut_short(path: Path) -> bool:
         if step is None:
             return False
         with mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as file:
-            at: int | None = 0
-            try:
-                while at is not None and at < len(file):
-                    at = step(file, at)
-            except IndexError:
-                return True
+            return _overruns(file, step)
+
+
+def _overruns(file: mmap.mmap, step: Step) -> bool:
+    at = 0
+    for _ in range(_MAX_PARTS):
+        try:
+            end = step(file, at)
+        except IndexError:
+            return True
+        if end is None:
+            return False
+        if (at := end) >= len(file):
             # A GIF's last part is followed by a closing byte.
-            return at is not None and (at > len(file) or step is _gif)
+            return at > len(file) or step is _gif
+    return False

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -16,7 +15,7 @@ from handcue.hand.frame import Frame, Side
 from handcue.hand.skeleton import Seconds
 from handcue.limits import MAX_TABLE_FRAMES, check_limit
 from handcue.sources.layouts import NO_HAND, HandReader
-from handcue.sources.text import is_summary, plain_numbers, read_lines, split_rows, to_number
+from handcue.sources.text import is_summary, plain_numbers, read_lines, split_rows, take_lines, to_number
 
 Numbers = NDArray[np.float64]
 
@@ -89,7 +88,7 @@ def read_table(file: IO[bytes]) -> Table:
     first_words: dict[int, tuple[int, str]] = {}
     text_rows = 0
     lines = read_lines(file)
-    while block := list(islice(lines, _BLOCK_LINES if rows else 1)):
+    while block := take_lines(lines, _BLOCK_LINES if rows else 1):
         plain = plain_numbers([text for _, text in block]) if rows else None
         if plain is not None and not _counts_up(plain).any():
             rows.update(zip((line for line, _ in block), plain, strict=True))

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import IO
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from handcue.errors import InputError
 from handcue.limits import MAX_LINES, MAX_MESSAGE_BYTES, MAX_TABLE_COLUMNS, check_limit
 
-_MAX_CELL_CHARACTERS = 32
+_LONG_LINE = 32 * MAX_TABLE_COLUMNS
 _QUOTED = re.compile(r'"[^"]*"')
 _SPACE_BETWEEN_NUMBERS = re.compile(r"\d\s+[-+\u2212]?\d")
 _CLOCK = re.compile(
@@ -55,9 +56,19 @@ def split_rows(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, list[str
             yield number, cells
 
 
+def take_lines(lines: Iterator[tuple[int, str]], count: int) -> list[tuple[int, str]]:
+    """The next `count`, or fewer where one is so long that many like it would fill the memory."""
+    taken = []
+    for line in islice(lines, count):
+        taken.append(line)
+        if len(line[1]) > _LONG_LINE:
+            break
+    return taken
+
+
 def plain_numbers(lines: Sequence[str]) -> NDArray[np.float64] | None:
     """(lines, columns) in one go, if these lines hold as many numbers each and nothing else."""
-    if max(map(len, lines)) > _MAX_CELL_CHARACTERS * MAX_TABLE_COLUMNS:
+    if max(map(len, lines)) > _LONG_LINE:
         return None
     delimiter = _delimiter(lines[0])
     with_points = lines if delimiter == "," else [line.replace(",", ".") for line in lines]

@@ -41,10 +41,10 @@ def test_depth_of_another_moment_is_not_used(swipe, tmp_path):
     assert [frame.hands[0].metric is None for frame in frames] == [number == 4 for number in range(8)]
 
 
-def test_bgr_without_depth_gives_the_same_hands_on_the_image_plane(swipe, tmp_path):
+def test_without_depth_bgr_gives_the_same_hands_as_rgb(swipe, tmp_path):
     shots = shots_of(swipe, 3)
     swapped = [(t, colour[..., ::-1].copy(), depth) for t, colour, depth in shots]
-    plain = play(record(tmp_path / "rgb.db3", shots))
+    plain = play(record(tmp_path / "rgb.db3", shots, streams=["colour"]))
     frames = play(record(tmp_path / "bgr.db3", swapped, "bgr8", streams=["colour"]))
     for frame, expected in zip(frames, plain, strict=True):
         assert frame.hands[0].metric is None
