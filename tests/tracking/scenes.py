@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import count
 
 import cv2
 import numpy as np
@@ -128,9 +129,18 @@ class Cutout:
 
 
 def entering(cutout, shots, start):
-    """The hand rises from below the picture, from this frame on, and stops in the middle of the right half."""
-    rows = np.interp(np.arange(len(shots)), [start, start + 8], [680, 260])
-    return [cutout.over(shot, (480, row)) for shot, row in zip(shots, rows, strict=True)]
+    """From this frame on, the hand rises from below the picture to the middle of its right half."""
+    return [cutout.over(shot, (480, _rising_row(number, start))) for number, shot in enumerate(shots)]
+
+
+def first_in_view(cutout, start):
+    """The first frame of `entering` in which the wrist is in the picture."""
+    below_palm_px = cutout.joints_px[WRIST, 1] - cutout.joints_px[PALM, 1]
+    return next(number for number in count() if _rising_row(number, start) + below_palm_px < SIZE[1])
+
+
+def _rising_row(number, start):
+    return np.interp(number, [start, start + 8], [680, 260])
 
 
 def swiping(cutout, shots, frames):
@@ -144,6 +154,6 @@ def swiping(cutout, shots, frames):
     return [cutout.over(shot, (column, 260), smear) for shot, column, smear in places], columns
 
 
-def first_with(count, frames):
+def first_with(wanted, frames):
     """The index of the first frame with this many hands, or the length."""
-    return next((index for index, hands in enumerate(frames) if len(hands) == count), len(frames))
+    return next((index for index, hands in enumerate(frames) if len(hands) == wanted), len(frames))
