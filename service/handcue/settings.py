@@ -117,7 +117,9 @@ class ZoneOptions(Options):
     """Nearer hands do not count. Needs depth."""
     far_m: float = Zone.far_m
     """Farther hands do not count. Without depth, distance is guessed from size."""
-    rectangle: Annotated[Listed[float], AfterValidator(_four_edges)] = Field(default=[*Zone.rectangle])
+    rectangle: Annotated[Listed[float], AfterValidator(_four_edges)] = Field(
+        default=[*Zone.rectangle], examples=[[0, 0, 1, 1]]
+    )
     """Only hands in LEFT,TOP,RIGHT,BOTTOM count: shares of the upright picture, seen as in a mirror."""
 
     def zone(self) -> Zone:
@@ -128,7 +130,7 @@ class ZoneOptions(Options):
 class TuningOptions(ZoneOptions):
     sensitivity: Share = 0.5
     """From 0 to 1. Higher finds fainter gestures, and lets more false events through."""
-    labels: Listed[str] = Field(default=[])
+    labels: Listed[str] = Field(default=[], examples=[["swipe_left", "swipe_right"]])
     """Report only these gestures, separated by commas."""
 
     def tuning(self) -> "Tuning":
@@ -150,11 +152,11 @@ class ViewOptions(Options):
 
 
 class InputOptions(ViewOptions):
-    layout: Layout | None = None
+    layout: Layout | None = Field(default=None, examples=["mediapipe"])
     """The axes of a bare table or array."""
     side: Side | None = None
     """The performer's own hand, in a file."""
-    size: str | None = None
+    size: str | None = Field(default=None, examples=["1280x720"])
     """WIDTHxHEIGHT of the picture that a table of MediaPipe landmarks came from."""
     fps: float = ReadOptions.fps
     """The frame rate of a table that has no times."""

@@ -36,9 +36,7 @@ def _parse(path: Path) -> dict[str, Any]:
         with path.open("rb") as file:
             content = file.read(MB + 1)
         check_limit(len(content), MB, "bytes of settings", f"check that {path} is the right file")
-        # Windows PowerShell writes UTF-16.
-        is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-        return tomllib.loads(content.decode("utf-16" if is_wide else "utf-8-sig"))
+        return tomllib.loads(content.decode("utf-8-sig"))
     except OSError as error:
         raise InputError(f"cannot read {path} ({error.strerror}): check --config") from None
     except UnicodeError:

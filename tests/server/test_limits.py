@@ -19,6 +19,12 @@ from .talking import eventually, labels, lines_of, patched, publish, receive, st
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="memory is read from /proc")
 FLOOD = 5000
+# The system would otherwise take megabytes on behalf of a client that does not read.
+SMALL_BUFFERS = """
+import socket
+listen = socket.socket.listen
+socket.socket.listen = lambda s, *n: s.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096) or listen(s, *n)
+"""
 
 
 def bare(service, path="/v1/events", buffer=None):
@@ -72,6 +78,7 @@ def last_words(client):
 def small(tmp_path_factory):
     """A service with little room and little patience."""
     program = patched(
+        SMALL_BUFFERS,
         "from handcue import limits",
         "limits.MAX_SILENCE_S, limits.SPARE_CONNECTIONS = 2, 4",
         "limits.MAX_UPLOADS, limits.MAX_PICTURE_STREAMS = 1, 0",
@@ -83,7 +90,8 @@ def small(tmp_path_factory):
 
 
 @on_linux
-def test_500_subscribers_lose_nothing_to_those_that_stall_or_vanish(service, two_swipes):
+def test_500_subscribers_lose_nothing_to_those_that_stall_or_vanish(serve, two_swipes):
+    service = serve("--source", "none", program=patched(SMALL_BUFFERS))
     publish(service, two_swipes)
     before = memory_when_idle(service)
     with ExitStack() as clients:
@@ -101,7 +109,7 @@ def test_500_subscribers_lose_nothing_to_those_that_stall_or_vanish(service, two
             heard = read_until(client, b'"id":%d,' % ids[-1])
             assert [int(part.partition(b",")[0]) for part in heard.split(b'"id":')[1:]] == ids
         assert len(ids) == 6
-        assert service.metric("process_resident_memory_bytes") - before < 100 * MB
+        assert service.metric("process_resident_memory_bytes") - before < 64 * MB
 
 
 @on_linux
@@ -152,8 +160,9 @@ def test_pictures_need_a_place_of_their_own(small):
     assert "picture streams" in error["message"] and code == 1013
 
 
-def test_a_client_that_never_reads_loses_its_place(small):
-    with bare(small, "/v1/stream", buffer=1024), bare(small, buffer=1024):
+def test_a_client_that_never_reads_loses_its_place(small, two_swipes):
+    with bare(small, "/v1/events?types=hand", buffer=1024):
+        publish(small, two_swipes)
         eventually(lambda: small.metric("handcue_clients") == 0)
 
 

@@ -31,9 +31,7 @@ def config(tmp_path):
     return tmp_path / "handcue.toml"
 
 
-@pytest.mark.parametrize(
-    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
-)
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
 def test_flags_win_over_variables_and_those_over_the_file(config, monkeypatch, encoding, newline):
     config.write_text(FILE, encoding, newline=newline)
     for name, value in {"CONFIG": str(config), "PORT": "2", "SENSITIVITY": "0.2", "FAR_M": "0.9"}.items():

@@ -27,7 +27,9 @@ async def liveness(service: TheService) -> Health:
 @router.get("/readyz", responses={503: {"model": Problem, "description": "A camera gives no frames"}})
 async def readiness(service: TheService) -> Health:
     """Fails while a configured camera gives no frames."""
-    if complaints := [pump.complaint for pump in service.pumps if pump.complaint]:
+    named = len(service.pumps) > 1
+    complaints = [f"{pump.name}: " * named + pump.complaint for pump in service.pumps if pump.complaint]
+    if complaints:
         raise HTTPException(503, "; ".join(complaints))
     return await liveness(service)
 

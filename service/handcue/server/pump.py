@@ -33,7 +33,7 @@ class Pump:
         self._source, self._stepper, self._fps, self._hub = feed.source, feed.stepper, feed.fps, hub
         self._is_replay = isinstance(feed.source, Replay)
         # A camera gains its serial number once it is found, and a metric's label must stay.
-        self._label = feed.source.name
+        self.name = feed.source.name
         self._stopping = threading.Event()
         self._publish(
             Status(
@@ -67,7 +67,7 @@ class Pump:
             await asyncio.to_thread(threads.shutdown)
 
     def _pump(self, loop: asyncio.AbstractEventLoop) -> None:
-        frames, dropped = metrics.FRAMES.labels(self._label), metrics.FRAMES_DROPPED.labels(self._label)
+        frames, dropped = metrics.FRAMES.labels(self.name), metrics.FRAMES_DROPPED.labels(self.name)
         last_t = None
         while not self._stopping.is_set():
             item = self._source.recv(STOP_CHECK_S)
@@ -88,6 +88,6 @@ class Pump:
         self._publish(status)
 
     def _publish(self, status: Status) -> None:
-        metrics.SOURCE_UP.labels(self._label).set(status.state == "streaming")
+        metrics.SOURCE_UP.labels(self.name).set(status.state == "streaming")
         message = StatusMessage(source=self._source.name, state=status.state, message=status.message)
         self._hub.publish_status(self, message)
