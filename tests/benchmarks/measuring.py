@@ -52,6 +52,10 @@ def cpu_ms(steps, items, rounds=3):
 def resident_mb(pid="self"):
     """Of a process and all its descendants, on Linux. Libraries that they share count in each."""
     process = Path("/proc", str(pid))
-    own_kb = next(int(line.split()[1]) for line in (process / "status").open() if line.startswith("VmRSS"))
+    own_kb = next(
+        int(line.split()[1])
+        for line in (process / "status").read_text().splitlines()
+        if line.startswith("VmRSS")
+    )
     children = [child for path in process.glob("task/*/children") for child in path.read_text().split()]
     return own_kb * 1024 / 1e6 + sum(map(resident_mb, children))

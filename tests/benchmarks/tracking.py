@@ -1,4 +1,4 @@
-"""How the tuned tracker compares with MediaPipe's in poor video, and how well it lifts. Needs HANDCUE_DATA."""
+"""The tuned tracker against MediaPipe's in poor video, and how well it lifts. Needs HANDCUE_DATA."""
 
 import os
 import sys

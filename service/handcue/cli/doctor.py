@@ -1,8 +1,8 @@
 """The commands that prepare and check a machine."""
 
-import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,16 +10,32 @@ import numpy as np
 import typer
 
 from handcue.cli.errors import printable
+from handcue.cli.record import RecordSettings
 from handcue.errors import HandcueError
-from handcue.hand.frame import Frame
-from handcue.settings import HandModelSettings, ModelSettings, RealSenseSettings
-from handcue.sources.live import CameraSettings, LiveSource, Status
+from handcue.settings import HandModelSettings, Options, SpotSettings
+from handcue.sources.live import CameraSettings
 from handcue.tracking import weights
 
-START_TIMEOUT_S = 20.0
-WATCH_S = 5.0
-# Below this a quick swipe is only two or three frames.
-MIN_FPS = 10
+
+class DoctorOptions(Options):
+    gpu: bool = False
+    """Check the speed and the results on CUDA, in place of the camera."""
+
+
+class DoctorSettings(SpotSettings, RecordSettings):
+    def for_camera(self, source: str) -> "DoctorSettings":
+        own = self.cameras.get(source)
+        return self.model_copy(update=own.model_dump(exclude_unset=True)) if own else self
+
+    def tracking(self) -> CameraSettings:
+        base = CameraSettings(
+            view=self.view(),
+            zone=self.zone(),
+            hand_models=self.hand_models,
+            tracker=self.tracker,
+            device=self.device,
+        )
+        return self.camera(base)
 
 
 def fetch_models(
@@ -30,16 +46,50 @@ def fetch_models(
     typer.echo(printable(f"The hand models are in {weights.fetch_models(folder or settings.hand_models)}"))
 
 
-def doctor(settings: ModelSettings, realsense: RealSenseSettings) -> None:
-    """Check the models, the GPU and the camera. Hold a hand in front of the camera while it runs."""
-    camera = realsense.camera(CameraSettings(hand_models=settings.hand_models))
+def doctor(options: DoctorOptions, settings: DoctorSettings) -> None:
+    """Check the models and the camera in under a minute. It asks for a hand, and then for a swipe."""
+    if not (_check_gpu(settings) if options.gpu else _check_cameras(settings)):
+        raise typer.Exit(1)
+
+
+def _check_cameras(settings: DoctorSettings) -> bool:
     passed = [
         _check("Gesture models", lambda: _gesture_models(settings)),
-        _check("Hand tracker", lambda: _hand_tracker(camera)),
-        _check("RealSense", _attached),
+        _check("Hand tracker", lambda: _hand_tracker(settings.tracking())),
     ]
-    if not (all(passed) and _check("Live view", lambda: _live_view(realsense.serial, camera))):
-        raise typer.Exit(1)
+    if any(source.startswith("realsense") for source in settings.source):
+        passed.append(_check("RealSense", _attached))
+    return all(passed) and all(_check_view(source, settings.for_camera(source)) for source in settings.source)
+
+
+def _check_view(name: str, settings: DoctorSettings) -> bool:
+    from handcue.checks import camera
+    from handcue.recognition.recognizer import Recognizer
+    from handcue.sources.opening import open_camera
+
+    recognizer = Recognizer(settings.load_bundle(), settings.tuning())
+    source = open_camera(name, settings.tracking(), settings.serial)
+    if source is None:
+        raise HandcueError(f"{name!r} is no camera: give --source as realsense[:SERIAL] or webcam[:N]")
+    try:
+        typer.echo(printable(f"     Hold your right hand open and still, half a metre from {name}."))
+        has_depth = name.startswith("realsense")
+        if not _check("Live view", lambda: camera.judge_view(camera.watch(source), has_depth)):
+            return False
+        typer.echo("     Now swipe it to your left.")
+        return _check("Gesture", lambda: camera.await_swipe(source, recognizer))
+    finally:
+        source.stop()
+
+
+def _check_gpu(settings: DoctorSettings) -> bool:
+    from handcue.checks.gpu import Comparison
+
+    comparison = Comparison(settings.model, settings.hand_models, "cuda")
+    if not _check("CUDA", comparison.loads):
+        return False
+    passed = [_check(name, partial(find, comparison)) for name, find in Comparison.TARGETS.items()]
+    return all(passed)
 
 
 def _check(name: str, find: Callable[[], str]) -> bool:
@@ -52,10 +102,10 @@ def _check(name: str, find: Callable[[], str]) -> bool:
     return passed
 
 
-def _gesture_models(settings: ModelSettings) -> str:
+def _gesture_models(settings: DoctorSettings) -> str:
     bundle = settings.load_bundle()
     fell_back = settings.device == "auto" and bundle.device == "cpu"
-    gpu = " (no GPU is in use; --device cuda says why)" if fell_back else ""
+    gpu = " (no GPU is in use; --gpu says why)" if fell_back else ""
     return f"{len(bundle.labels)} gestures, {len(bundle.members)} networks on {bundle.device.upper()}{gpu}"
 
 
@@ -64,54 +114,14 @@ def _hand_tracker(camera: CameraSettings) -> str:
 
     with closing(HandTracker(camera)) as tracker:
         tracker.update(0.0, np.zeros((480, 640, 3), np.uint8))
-    return f"runs, with the models in {weights.find_models(camera.hand_models)}"
+    return f"{camera.tracker} runs, with the models in {weights.find_models(camera.hand_models)}"
 
 
 def _attached() -> str:
     from handcue.sources.realsense import list_devices
 
-    if devices := list_devices():
-        return "; ".join(map(str, devices))
-    raise HandcueError("none is attached: plug one into a USB 3 port, or use `handcue serve --source webcam`")
-
-
-def _live_view(serial: str | None, camera: CameraSettings) -> str:
-    from handcue.sources.realsense import open_realsense
-
-    typer.echo(f"     Hold a hand half a metre from the camera for {WATCH_S:.0f} seconds.")
-    source = open_realsense(serial, camera)
-    try:
-        return judge_view(watch(source, WATCH_S))
-    finally:
-        source.stop()
-
-
-def watch(source: LiveSource, duration_s: float) -> list[Frame]:
-    """The frames of this long, counted from the first."""
-    frames: list[Frame] = []
-    problem = "the camera gives no frames: plug it in again"
-    deadline = time.monotonic() + START_TIMEOUT_S
-    while (left_s := deadline - time.monotonic()) > 0:
-        item = source.recv(left_s)
-        if isinstance(item, Status) and item.state != "streaming":
-            problem = item.message
-        elif isinstance(item, Frame):
-            deadline = deadline if frames else time.monotonic() + duration_s
-            frames.append(item)
-    if len(frames) < 2:
-        raise HandcueError(problem)
-    return frames
-
-
-def judge_view(frames: list[Frame]) -> str:
-    fps = (len(frames) - 1) / (frames[-1].t - frames[0].t)
-    seen = [frame.hands for frame in frames if frame.hands]
-    with_depth = sum(any(hand.metric is not None for hand in hands) for hands in seen)
-    finding = f"{fps:.0f} fps, a hand in {len(seen)} of {len(frames)} frames, with depth in {with_depth}"
-    if fps < MIN_FPS:
-        raise HandcueError(f"{finding}: use a USB 3 port, add light, or give a smaller --profile")
-    if not seen:
-        raise HandcueError(f"{finding}: hold an open hand in view, in good light")
-    if with_depth < len(seen) / 2:
-        raise HandcueError(f"{finding}: hold the hand farther from the camera, out of direct sunlight")
-    return finding
+    devices = list_devices()
+    if not devices:
+        raise HandcueError("none is attached: plug one into a USB 3 port, or give --source webcam")
+    slow = any(device.usb.startswith("2") for device in devices)
+    return "; ".join(map(str, devices)) + ("; a USB 3 port and cable would give a better picture" * slow)

@@ -21,7 +21,7 @@ _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 _ONLY_FATAL = 4
 # TF32 could change a close label. The exhaustive search for convolutions stalls each first run for seconds.
 _CUDA_OPTIONS = {"use_tf32": 0, "cudnn_conv_algo_search": "HEURISTIC"}
-# CUDA has kernels for all of these. ONNX Runtime keeps one on the CPU only where it works out a tensor's shape.
+# CUDA has kernels for all of these. One stays on the CPU only where it works out a tensor's shape.
 _SHAPE_ARITHMETIC = frozenset(
     (
         "Add",

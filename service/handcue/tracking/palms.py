@@ -38,7 +38,9 @@ class Palm:
 
 def find_palms(network: Session, small: Rgb, box: Box, flipped: bool) -> list[Palm]:
     """The likeliest first. The cost follows the area of `box`."""
-    (left, width), (top, height) = (_window(*box[axis::2], small.shape[1 - axis]) for axis in (0, 1))
+    (left, width), (top, height) = (
+        _window(box[axis], box[axis + 2], small.shape[1 - axis]) for axis in (0, 1)
+    )
     padded = np.pad(small, ((_MIN_WINDOW_PX,) * 2, (_MIN_WINDOW_PX,) * 2, (0, 0)))
     window = padded[top + _MIN_WINDOW_PX :, left + _MIN_WINDOW_PX :][:height, :width]
     outputs = network.run(None, {"picture": np.ascontiguousarray(window[None, :, :: -1 if flipped else 1])})

@@ -27,11 +27,10 @@ def within_reach(
     stride = max(int(cell_px / _SAMPLES_PER_CELL), 1)
     raw = depth.image[::stride, ::stride]
     distances_m = raw * np.float32(depth.unit_m)
-    columns, rows = depth.colour_pixels(distances_m, stride)
     # A border of one cell takes the points that the colour camera does not see.
     columns, rows = (
         (pixels * (count / length) + 1).clip(0, count + 1).astype(np.intp)
-        for pixels, count, length in zip((columns, rows), cells, size, strict=True)
+        for pixels, count, length in zip(depth.colour_pixels(distances_m, stride), cells, size, strict=True)
     )
     places = rows * (cells[0] + 2) + columns
     seen, inside = marks = np.zeros((2, (cells[1] + 2) * (cells[0] + 2)), np.uint8)

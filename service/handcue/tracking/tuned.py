@@ -17,10 +17,10 @@ from handcue.tracking.sighting import MAX_HANDS, MIN_PRESENCE, Judge, Sighting, 
 
 # With no hand, a search is due after this many pictures, or this long if that is sooner.
 _IDLE_PICTURES, _IDLE_S = 3, 0.085
-_SECOND_HAND_S = 0.19
+_SECOND_HAND_S = 0.22
 """Between searches while one hand is followed. A plain and a flipped one fit in half a second."""
 _EAGER_S = 0.5
-"""After a hand is lost, every picture is searched for this long: it may be in mid-swipe."""
+"""While a lost hand stays missing, every picture is searched for this long: it may be in mid-swipe."""
 _MAX_TRIES = 3
 """Palms of one search that are shown to the landmark network."""
 _SURE_PRESENCE = 0.9
@@ -56,7 +56,7 @@ class Tuned:
         self._attention = Attention(self._zone, self._view, (1, 1))
         self._followed: list[_Followed] = []
         self._t = self._searched_t = self._lost_t = -math.inf
-        self._unsearched = 0
+        self._unsearched = self._count_before_loss = 0
         self._flipped = False
 
     def find(self, t: float, upright: Rgb, depth: Depth | None, judge: Judge) -> list[Hand]:
@@ -72,7 +72,8 @@ class Tuned:
         self._unsearched += 1
         lost = len(self._followed) < len(before)
         if lost:
-            self._lost_t, self._flipped = t, before[0].look.region.flipped
+            self._lost_t, self._count_before_loss = t, len(before)
+            self._flipped = before[0].look.region.flipped
             self._attention.revisit()
         if afresh or self._search_is_due(t):
             # The search often misses a hand that it finds in the flipped picture, so the two take turns.
@@ -110,7 +111,7 @@ class Tuned:
     def _search_is_due(self, t: float) -> bool:
         if len(self._followed) == MAX_HANDS:
             return False
-        if 0 <= t - self._lost_t < _EAGER_S:
+        if len(self._followed) < self._count_before_loss and 0 <= t - self._lost_t < _EAGER_S:
             return True
         waited_s = abs(t - self._searched_t)
         if self._followed:
@@ -148,7 +149,7 @@ class Tuned:
         return any(region.gap(other.look.region) < _SAME_REGION for other in self._followed)
 
     def _looks_far(self, palm: Palm) -> bool:
-        return _PALM_BOX_M * FOCAL_PER_LONG_SIDE * SEARCH_PX > self._zone.far_m * palm.side_px
+        return self._zone.far_m * palm.side_px < _PALM_BOX_M * FOCAL_PER_LONG_SIDE * SEARCH_PX
 
     def _keep(self, look: _Look, judge: Judge, velocity: complex = 0) -> None:
         """Unless it is outside the zone, or is a hand that is kept already."""

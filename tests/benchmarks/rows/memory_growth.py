@@ -2,8 +2,8 @@
 
 from itertools import cycle, islice
 
-from tests.benchmarks.pipeline import pipeline
 from tests.benchmarks.measuring import Result, resident_mb
+from tests.benchmarks.pipeline import pipeline
 from tests.tracking import scenes
 
 WARM_UP = 600

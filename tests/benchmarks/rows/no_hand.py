@@ -1,7 +1,7 @@
 """The same with no hand in the zone, and people moving behind it."""
 
-from tests.benchmarks.pipeline import against_mediapipe
 from tests.benchmarks.measuring import Result
+from tests.benchmarks.pipeline import against_mediapipe
 from tests.tracking import scenes
 
 

@@ -1,8 +1,8 @@
 """CPU time per 640x480 frame with one hand in view, over that of MediaPipe's tracker alone."""
 
 import numpy as np
-from tests.benchmarks.pipeline import against_mediapipe
 from tests.benchmarks.measuring import Result
+from tests.benchmarks.pipeline import against_mediapipe
 from tests.sources.rig import software_camera
 from tests.sources.rig.scenes import with_depth
 from tests.tracking import scenes
@@ -11,7 +11,7 @@ from handcue.tracking.picture import Depth, Pinhole
 
 
 def clip_shots(data):
-    """Each clip there and back. Its 10 fps pictures count as 30 fps, so the hand moves at thrice its speed."""
+    """Each clip there and back. Its 10 fps pictures count as 30 fps, which triples the hand's speed."""
     centre = tuple((np.array(scenes.SIZE) - 1) / 2)
     focals = software_camera.DEPTH_FOCAL_PX, software_camera.COLOUR_FOCAL_PX
     lenses = [Pinhole((focal, focal), centre) for focal in focals]

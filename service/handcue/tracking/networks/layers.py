@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import tflite
+import tflite  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 PICTURE = "picture"

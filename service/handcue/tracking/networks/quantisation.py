@@ -15,7 +15,7 @@ Ranges = Mapping[str, Sequence[float]]
 # Without VNNI, an x86 CPU adds pairs of products in 16 bits, and 2 x 255 x 64 is the most that fits.
 # So every CPU gets these weights. Depthwise kernels add in 32 bits.
 _WEIGHT_LIMIT, _DEPTHWISE_LIMIT = 64, 127
-# Some channels of the first two blocks are faint, and 8 bits there more than double the error for no gain in time.
+# Some channels of the first two blocks are faint, and 8 bits there double the error and save little time.
 _FLOAT_LAYERS = 6
 
 
