@@ -161,7 +161,8 @@ def _palm_length(joints: Joints) -> Floats:
     """`palm_size` in as few steps as can be, since every message of a stream pays for each."""
     spokes = _TO_KNUCKLES @ joints
     spokes *= spokes
-    return np.sqrt(spokes @ _ADD_AXES) @ _MEAN_OF_KNUCKLES
+    palm: Floats = np.sqrt(spokes @ _ADD_AXES) @ _MEAN_OF_KNUCKLES
+    return palm
 
 
 def _in_metres(joints: Joints, palm: Floats) -> Joints:
