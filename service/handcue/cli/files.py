@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +13,11 @@ from handcue.errors import HandcueError
 from handcue.server.messages import GestureMessage, Model, Verdict, report_gestures
 from handcue.settings import InputOptions, ModelSettings, SpotSettings, ZoneOptions
 from handcue.sources.files import read_frames
+from handcue.teaching.settings import PoseSettings
+
+if TYPE_CHECKING:
+    from handcue.recognition.bundle import Bundle
+    from handcue.teaching.library import Library
 
 # Typer's own check of a path would stop at the first bad one.
 Paths = Annotated[
@@ -23,35 +28,44 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 
 def classify(
-    paths: Paths, options: InputOptions, within: ZoneOptions, settings: ModelSettings, as_json: AsJson = False
+    paths: Paths,
+    options: InputOptions,
+    within: ZoneOptions,
+    settings: ModelSettings,
+    stock: PoseSettings,
+    as_json: AsJson = False,
 ) -> None:
     """Name the one gesture in each table, sequence folder, zip, recording or video."""
-    from handcue.recognition import ensemble
+    from handcue.teaching import clips
 
-    reading = options.reading(settings.hand_models, within.zone())
+    reading = options.reading(settings.hand_models, within.zone(), settings.device)
     bundle = settings.load_bundle()
+    taught = open_library(bundle)
 
     def show(path: Path) -> None:
-        verdict = Verdict(**asdict(ensemble.classify(bundle, read_frames(path, reading))))
+        verdict = Verdict(**asdict(clips.classify(bundle, read_frames(path, reading), taught, stock.poses)))
         words = _named(verdict) if verdict.gesture else f"no gesture; the nearest is {_named(verdict)}"
         _print(path, verdict if as_json else words)
 
     _for_each(paths, show)
 
 
-def spot(paths: Paths, options: InputOptions, settings: SpotSettings, as_json: AsJson = False) -> None:
+def spot(
+    paths: Paths, options: InputOptions, settings: SpotSettings, stock: PoseSettings, as_json: AsJson = False
+) -> None:
     """Find every gesture in recordings, videos, .bag or .db3 files, as the live path would."""
     from handcue.recognition import recognizer
 
-    tuning = settings.tuning()
-    reading = options.reading(settings.hand_models, tuning.zone)
+    tuning = replace(settings.tuning(), poses=stock.poses)
+    reading = options.reading(settings.hand_models, tuning.zone, settings.device)
     bundle = settings.load_bundle()
-    recognizer.Recognizer(bundle, tuning)  # Refuses an unknown label once, and not for each file.
+    taught = open_library(bundle)
+    recognizer.Recognizer(bundle, tuning, taught)  # Refuses an unknown label once, and not for each file.
 
     def show(path: Path) -> None:
         gesture = None
         for gesture in report_gestures(
-            recognizer.spot(bundle, read_frames(path, reading), tuning), path.name
+            recognizer.spot(bundle, read_frames(path, reading), tuning, taught), path.name
         ):
             words = f"{gesture.start:.2f} to {gesture.end:.2f} s, {gesture.hand} hand: {_named(gesture)}"
             _print(path, gesture if as_json else words)
@@ -59,6 +73,13 @@ def spot(paths: Paths, options: InputOptions, settings: SpotSettings, as_json: A
             _print(path, "no gesture")
 
     _for_each(paths, show)
+
+
+def open_library(bundle: "Bundle") -> "Library":
+    """It logs each damaged file, which `logging` prints on standard error."""
+    from handcue.teaching.library import Library
+
+    return Library(bundle)
 
 
 def _for_each(paths: list[Path], show: Callable[[Path], None]) -> None:

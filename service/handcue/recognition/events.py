@@ -22,6 +22,17 @@ class Gesture:
 
 
 @dataclass(frozen=True, slots=True)
+class Sighted:
+    """A gesture before it is reported. Its times are seconds since the hand entered."""
+
+    label: str
+    fingers: Fingers | None
+    confidence: float
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, slots=True)
 class Enter:
     track: int
     hand: Side

@@ -5,16 +5,20 @@ from collections import deque
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from handcue.hand.axes import reflect
 from handcue.hand.frame import Hand, Side
+from handcue.hand.skeleton import Joints, Seconds
 from handcue.hand.trace import BRIDGE_S, Series, Sighting, trace_of, vote_side
 from handcue.recognition.bundle import Bundle
-from handcue.recognition.events import Enter, Event, Gesture, Leave
+from handcue.recognition.events import Enter, Event, Gesture, Leave, Sighted
 from handcue.recognition.features import TICK_HZ
 from handcue.recognition.identity import LOST_S
-from handcue.recognition.spotter import MAX_SPAN_S, Candidate, Spotter
+from handcue.recognition.spotter import MAX_SPAN_S, Spotter
 from handcue.recognition.verdict import judge
+from handcue.teaching.repertoire import Repertoire
+from handcue.teaching.watcher import Watcher
 
 VOTE_S = 0.4
 """A new hand is watched for this long before its side is fixed and it is announced."""
@@ -40,10 +44,19 @@ class Track:
         self._ticks = 0
         self._spotter = Spotter(bundle)
         self._fired = -math.inf
+        self._taught: Repertoire | None = None
+        self._stock = False
+        self._watcher: Watcher | None = None
 
     @property
     def side(self) -> Side:
         return self._side or vote_side(hand for _, hand in self._sightings)
+
+    def attend_to(self, taught: Repertoire, stock: bool) -> None:
+        """From now on, also look for these gestures, and for the stock poses if asked."""
+        self._taught, self._stock = taught, stock
+        if self._watcher and self._watcher.taught is not taught:
+            self._watcher.learn(taught)
 
     def update(self, t: float, hand: Hand | None) -> list[Event]:
         now = round(t - self._entered, 6)
@@ -60,6 +73,8 @@ class Track:
     def finish(self, t: float) -> list[Event]:
         """Settle what is pending, as the hand is gone. `t` is the latest frame's time."""
         events = self._advance(self._sightings[-1][0] + LOST_S, t)
+        if self._watcher and self._side:
+            events += self._report(self._watcher.finish(), self._side, t)
         return [*events, Leave(self.number, self._side, t)] if self._side else events
 
     def _advance(self, until: float, t: float) -> list[Event]:
@@ -79,23 +94,39 @@ class Track:
         series = Series(
             np.array([then for then, _ in recent]), reflect(image) if self._side == "left" else image
         )
-        for candidate in self._spotter.update(times, *series.causal(times)):
-            events += self._decide(candidate, self._side, t)
+        ticks, seen = series.causal(times)
+        if self._watcher is None and self._taught and (self._taught.names or self._stock):
+            self._watcher = Watcher(self._taught, self._stock, self._side, self._sensitivity)
+        if self._watcher is None:
+            return events + self._report(self._built_in(times, ticks, seen, self._side), self._side, t)
+        for index in range(len(times)):
+            one = slice(index, index + 1)
+            found = self._built_in(times[one], ticks[one], seen[one], self._side)
+            found = self._watcher.update(first + index, ticks[index], seen[index], found)
+            events += self._report(found, self._side, t)
         return events
 
-    def _decide(self, candidate: Candidate, side: Side, t: float) -> list[Event]:
-        if candidate.t - self._fired < _REFRACTORY_S:
-            return []
-        verdict = judge(self._bundle, candidate, trace_of(self._sightings, side), self._sensitivity)
-        if verdict is None:
-            return []
-        self._fired = candidate.t
-        self._spotter.spend(candidate.scores)
-        end = self._entered + min(max(candidate.end, 0.0), self._sightings[-1][0])
-        start = min(self._entered + max(candidate.start, 0.0), end)
-        label = self._bundle.name(verdict.label, side)
-        return [
-            Gesture(
-                self.number, side, label, verdict.fingers, verdict.confidence, min(start, t), min(end, t), t
+    def _built_in(self, times: Seconds, ticks: Joints, seen: NDArray[np.bool_], side: Side) -> list[Sighted]:
+        found = []
+        for candidate in self._spotter.update(times, ticks, seen):
+            if candidate.t - self._fired < _REFRACTORY_S:
+                continue
+            verdict = judge(self._bundle, candidate, trace_of(self._sightings, side), self._sensitivity)
+            if verdict is not None:
+                self._fired = candidate.t
+                self._spotter.spend(candidate.scores)
+                label = self._bundle.name(verdict.label, side)
+                found.append(
+                    Sighted(label, verdict.fingers, verdict.confidence, candidate.start, candidate.end)
+                )
+        return found
+
+    def _report(self, found: list[Sighted], side: Side, t: float) -> list[Event]:
+        events: list[Event] = []
+        for gesture in found:
+            end = min(self._entered + min(max(gesture.end, 0.0), self._sightings[-1][0]), t)
+            start = min(self._entered + max(gesture.start, 0.0), end)
+            events.append(
+                Gesture(self.number, side, gesture.label, gesture.fingers, gesture.confidence, start, end, t)
             )
-        ]
+        return events

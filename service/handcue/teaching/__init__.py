@@ -1,0 +1,1 @@
+"""Gestures that a user teaches by example."""

@@ -1,0 +1,72 @@
+"""What is wrong with a gesture that has just been taught."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from handcue.hand.skeleton import norm
+from handcue.recognition.bundle import Bundle
+from handcue.recognition.events import Gesture
+from handcue.recognition.recognizer import spot
+from handcue.teaching.examples import Example, Taught
+from handcue.teaching.poses import TOLERANCE, held_state, pose_points
+from handcue.teaching.repertoire import Repertoire, movement_of
+
+ENOUGH_EXAMPLES = 3
+# Two performances of one movement nearly always total more than this, and two different ones less.
+_AGREEING = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    kind: Literal["few", "disagree", "alike"]
+    message: str
+    examples: tuple[int, ...] = ()
+    """Those that are unlike the others, counted from 1."""
+    like: str | None = None
+    """The gesture that it is too like."""
+
+
+def advise(gesture: Taught, bundle: Bundle, others: Repertoire) -> list[Advice]:
+    advice, count = [], len(gesture.examples)
+    if count < ENOUGH_EXAMPLES:
+        advice.append(
+            Advice("few", f"it will often be missed with {count} of {ENOUGH_EXAMPLES} examples: give more")
+        )
+    if odd := _odd_ones(gesture):
+        which = (
+            "the examples disagree with each other"
+            if len(odd) == count
+            else f"the other examples disagree with number {' and '.join(map(str, odd))}"
+        )
+        advice.append(
+            Advice("disagree", f"{which}: perform it the same way each time, and teach it again", odd)
+        )
+    # One example in three may be read as something else by chance.
+    found = Counter(label for each in gesture.examples for label in _read_as(each, bundle, others))
+    return advice + [
+        Advice(
+            "alike", f"it is too like {label}, and one may be taken for the other: make it differ", like=label
+        )
+        for label, times in found.most_common()
+        if 2 * times > count
+    ]
+
+
+def _odd_ones(gesture: Taught) -> tuple[int, ...]:
+    if gesture.kind == "pose":
+        points = np.array([pose_points(held_state(example)) for example in gesture.examples])
+        agree = norm(points[:, None] - points) < TOLERANCE
+    else:
+        totals = movement_of(gesture, gesture.examples[0].side).agreement
+        agree = (totals + totals.T) / 2 > _AGREEING
+    np.fill_diagonal(agree, False)
+    return tuple((np.flatnonzero(~agree.any(1)) + 1).tolist()) if len(agree) > 1 else ()
+
+
+def _read_as(example: Example, bundle: Bundle, others: Repertoire) -> set[str]:
+    return {
+        event.label for event in spot(bundle, example.frames(), None, others) if isinstance(event, Gesture)
+    }

@@ -1,0 +1,95 @@
+"""Taught poses: which part of an example is the pose, and how far a hand is from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from handcue.hand.skeleton import Floats, norm
+from handcue.teaching.examples import Example, Kind, Taught
+from handcue.teaching.features import GAPS, POSE, SPEED_LAG
+from handcue.teaching.stock import stretched
+from handcue.teaching.trimming import runs
+
+# Of the reaches, the gaps, the palm's axes and the rays. One finger bent or stretched is about 1.5.
+_WEIGHTS = np.float32([1.0] + [1.5] * 4 + [0.5] * 6 + [1.0] * 3 + [0.9, 0.9, 0.6] * 2 + [0.3, 0.3, 0.2] * 3)
+TOLERANCE = 1.0
+HELD = 0.3
+"""The speed under which a pose counts as held."""
+_FINGERS = slice(0, GAPS.stop)
+_MIN_HOLD_TICKS, _SURE_HOLD_TICKS = 4, 7
+# Bringing a hand into a pose or out of it takes no longer than this, and little of it in the pose's shape.
+_APPROACH_TICKS, _CARRY_TICKS = 16, 10
+# An open hand is how most movements are made, so it is a pose only if it is hardly carried at all.
+_OPEN_CARRY_TICKS = 4
+
+
+def pose_points(states: Floats) -> Floats:
+    return states[..., POSE] * _WEIGHTS
+
+
+def same_fingers(points: Floats, other: Floats) -> np.typing.NDArray[np.bool_]:
+    """However the hand is turned."""
+    return norm((points - other)[..., _FINGERS]) < TOLERANCE
+
+
+def _holds(example: Example) -> list[np.typing.NDArray[np.intp]]:
+    """The stretches in which the hand is still, the likeliest to be a pose first."""
+    holds = [run for run in runs(np.flatnonzero(example.speed < HELD), 2) if len(run) >= _MIN_HOLD_TICKS]
+    weights = np.array([float(len(run)) for run in holds])
+    # A hand waits before a pose is made, and again after it.
+    if len(holds) > 1 and holds[0][0] == 0:
+        weights[0] /= 3
+        if len(holds) > 2 and holds[-1][-1] == len(example.speed) - 1:
+            weights[-1] /= 3
+    return [holds[index] for index in np.argsort(-weights, kind="stable")]
+
+
+def held_state(example: Example) -> Floats:
+    holds = _holds(example)
+    ticks = holds[0] if holds else np.argsort(example.speed[SPEED_LAG:])[:_MIN_HOLD_TICKS] + SPEED_LAG
+    state: Floats = np.median(example.states[ticks], 0)
+    return state
+
+
+def is_held(example: Example) -> bool:
+    """Whether all its motion is only the way into one pose and out of it."""
+    moving, holds = example.speed >= HELD, _holds(example)
+    if moving.sum() < SPEED_LAG:
+        return True
+    if not holds or len(holds[0]) < _SURE_HOLD_TICKS:
+        return False
+    alike = same_fingers(pose_points(example.states), pose_points(held_state(example)))
+    resting = np.concatenate([run for run in holds if alike[run].mean() >= 0.5] or holds[:1])
+    first, last = resting.min(), resting.max()
+    carry = _OPEN_CARRY_TICKS if all(stretched(held_state(example))) else _CARRY_TICKS
+    sides = slice(0, first), slice(last, None)
+    return moving[first:last].sum() <= SPEED_LAG and all(
+        moving[side].sum() <= _APPROACH_TICKS and (moving & alike)[side].sum() <= carry for side in sides
+    )
+
+
+def kind_of(examples: Sequence[Example]) -> Kind:
+    return "pose" if 2 * sum(map(is_held, examples)) > len(examples) else "movement"
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    names: list[str]
+    points: Floats
+    """One for each name: every example, and each gesture's mean."""
+
+    @classmethod
+    def of(cls, gestures: Sequence[Taught]) -> Self:
+        names, points = [], []
+        for gesture in gestures:
+            held = [pose_points(held_state(example)) for example in gesture.examples]
+            points += [*held, np.mean(held, 0)]
+            names += [gesture.name] * (len(held) + 1)
+        return cls(names, np.array(points, np.float32))
+
+    def nearest(self, point: Floats) -> tuple[str, float]:
+        distances = norm(self.points - point)
+        index = int(distances.argmin())
+        return self.names[index], float(distances[index])

@@ -1,0 +1,46 @@
+"""All that has been taught at one moment, in the form that recognition uses."""
+
+from collections.abc import Iterable
+from typing import Protocol, Self
+from weakref import WeakKeyDictionary
+
+from handcue.hand.frame import Side
+from handcue.teaching.examples import Taught
+from handcue.teaching.matcher import Bank
+from handcue.teaching.movements import Movement
+from handcue.teaching.poses import Poses
+from handcue.teaching.stock import STOCK
+
+# Kept by gesture, so that teaching one more does not prepare the others again.
+_MOVEMENTS: WeakKeyDictionary[Taught, dict[Side, Movement]] = WeakKeyDictionary()
+_SIDES: tuple[Side, ...] = ("left", "right")
+
+
+def movement_of(gesture: Taught, side: Side) -> Movement:
+    if gesture not in _MOVEMENTS:
+        _MOVEMENTS[gesture] = {each: Movement.of(gesture.examples, each) for each in _SIDES}
+    return _MOVEMENTS[gesture][side]
+
+
+class Repertoire:
+    """Never changes, and so is safe to share between threads."""
+
+    def __init__(self, gestures: Iterable[Taught] = ()) -> None:
+        self.gestures = tuple(sorted(gestures, key=lambda gesture: gesture.name.casefold()))
+        self.names = tuple(gesture.name for gesture in self.gestures)
+        moving = [gesture for gesture in self.gestures if gesture.kind == "movement"]
+        held = [gesture for gesture in self.gestures if gesture.kind == "pose"]
+        self.movements = {side: {each.name: movement_of(each, side) for each in moving} for side in _SIDES}
+        self.banks = {side: Bank(self.movements[side]) for side in _SIDES if moving}
+        self.poses = Poses.of(held) if held else None
+
+    def current(self) -> Self:
+        return self
+
+    def labels(self, stock: bool) -> tuple[str, ...]:
+        """A taught gesture takes the place of the stock pose of its name."""
+        return tuple(dict.fromkeys([*self.names, *(STOCK if stock else ())]))
+
+
+class Teacher(Protocol):
+    def current(self) -> Repertoire: ...

@@ -1,0 +1,54 @@
+"""The seven stock poses, by geometric rules. Lengths are in palms."""
+
+import math
+
+from handcue.hand.skeleton import Floats
+from handcue.teaching.features import AXES, GAPS, RAYS, REACHES
+
+STOCK = ("fist", "open_palm", "pointing_up", "thumb_up", "thumb_down", "victory", "i_love_you")
+PLAIN = ("fist", "open_palm")
+"""What built-in gestures end in. Making one of these never takes the place of such a gesture."""
+
+# From the wrist to the tip, index to little finger.
+_STRETCHED = (1.5, 1.55, 1.45, 1.25)
+_CURLED = (1.2, 1.2, 1.15, 1.1)
+# From the thumb's tip to the index finger's middle joint, and to the little finger's knuckle.
+_THUMB_CLEAR, _THUMB_OUT = 0.5, 1.0
+_SPREAD = 0.3
+# The cosine of the largest angle from the vertical.
+_UPRIGHT = 0.7
+
+
+def stretched(state: Floats) -> list[bool]:
+    return [reach > limit for reach, limit in zip(state[REACHES][1:].tolist(), _STRETCHED, strict=True)]
+
+
+def stock_pose(state: Floats) -> str | None:
+    values = state.tolist()
+    fingers = "".join(
+        "|" if reach > long else "." if reach < short else "?"
+        for reach, long, short in zip(values[REACHES][1:], _STRETCHED, _CURLED, strict=True)
+    )
+    *_, from_index, from_little, spread, _, _ = values[GAPS]
+    thumb_out = from_index > _THUMB_CLEAR and from_little > _THUMB_OUT
+    palm, thumb, index = values[AXES][:2], values[RAYS][:2], values[RAYS][3:5]
+    match fingers:
+        case "||||" if from_little > _THUMB_OUT * 0.8 and _rise(*palm) > _UPRIGHT:
+            return "open_palm"
+        case "|..." if _rise(*index) > _UPRIGHT:
+            return "pointing_up"
+        case "||.." if spread > _SPREAD and _rise(*palm) > 0:
+            return "victory"
+        case "|..|" if thumb_out:
+            return "i_love_you"
+        case "...." if from_index < _THUMB_CLEAR:
+            return "fist"
+        case "...." if thumb_out:
+            # The thumb's own direction: from near its base, which is a third of the way up the palm.
+            rise = _rise(thumb[0] - palm[0] / 3, thumb[1] - palm[1] / 3)
+            return "thumb_up" if rise > _UPRIGHT else "thumb_down" if rise < -_UPRIGHT else None
+    return None
+
+
+def _rise(x: float, y: float) -> float:
+    return y / (math.hypot(x, y) + 1e-6)

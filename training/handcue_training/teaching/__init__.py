@@ -1,0 +1,1 @@
+"""The embedding in which taught movements are matched: its training, and the scoring of teaching."""
