@@ -10,6 +10,7 @@ import pytest
 
 from handcue.hand.frame import Frame
 from handcue.hand.skeleton import PALM
+from handcue.hand.zone import Zone
 from handcue.recognition.events import Gesture
 from handcue.recognition.recognizer import spot
 from handcue.sources.live import CameraSettings
@@ -62,6 +63,13 @@ def test_it_gives_the_reference_s_hands_and_events(clips, bundle, condition):
         found += gestures(bundle, ours)
     assert np.mean(gaps) < 2
     assert len(found) >= 2
+
+
+@pytest.mark.parametrize("far_m", [1.0, 1.5, 4.0])
+def test_a_distant_hand_counts_by_its_size_as_for_the_reference(data, far_m):
+    shots = [(rgb,) for rgb in scenes.read_video(data / "video/far_side_to_side.avi")[30:42]]
+    ours, theirs = (track(shots, 20, zone=Zone(far_m=far_m), tracker=name) for name in ("tuned", "mediapipe"))
+    assert len(ours[-1]) == len(theirs[-1]) == {1.0: 0, 1.5: 1, 4.0: 2}[far_m]
 
 
 @pytest.mark.parametrize("frames", [8, 5])

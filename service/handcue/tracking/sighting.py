@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from handcue.hand.frame import Hand, Side
+from handcue.hand.zone import Zone
 from handcue.tracking.picture import Depth, Reals, Rgb
 
 MAX_HANDS = 2
 # MediaPipe's default. At 0.3 it finds few more blurred hands, and invents second ones.
 MIN_PRESENCE = 0.5
+PALM_M = 0.09
+_SIZE_GUESS_MARGIN = 1.3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,6 +31,11 @@ class Finder(Protocol):
         """`upright` is as in a mirror; `depth` is as the camera gave it."""
 
     def close(self) -> None: ...
+
+
+def looks_too_far(zone: Zone, distance_by_size_m: float) -> bool:
+    """A hand with no depth of its own is out of range only if its size puts it clearly so."""
+    return distance_by_size_m >= _SIZE_GUESS_MARGIN * zone.far_m
 
 
 def side_of(looks_right: bool, flipped: bool) -> Side:

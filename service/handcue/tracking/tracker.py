@@ -14,12 +14,8 @@ from handcue.tracking.lifting import Rays, crop_at, lift, palm_distance_m
 from handcue.tracking.lighting import brighten
 from handcue.tracking.picture import Depth, Rgb
 from handcue.tracking.reference import Reference
-from handcue.tracking.sighting import Finder, Sighting
+from handcue.tracking.sighting import PALM_M, Finder, Sighting, looks_too_far
 from handcue.tracking.tuned import Tuned
-
-_SIZE_GUESS_MARGIN = 1.3
-"""A hand with no depth of its own is out of range only if its size puts it clearly so."""
-_PALM_M = 0.09
 
 
 class HandTracker:
@@ -54,7 +50,7 @@ class HandTracker:
             return None
         hand = Hand(from_mediapipe(sighting.landmarks, width, height, self._upright_view), side=sighting.side)
         if depth is None:
-            return self._unless_far(hand, _PALM_M / float(palm_size(hand.image)))
+            return self._unless_far(hand, PALM_M / float(palm_size(hand.image)))
         rays = self._rays(sighting, width, height, depth)
         distance_m = palm_distance_m(rays, depth)
         if distance_m is None:
@@ -66,7 +62,7 @@ class HandTracker:
         return replace(hand, metric=metric, crop=crop_at(with_palm(joints_m), depth, self._view))
 
     def _unless_far(self, hand: Hand, distance_by_size_m: float) -> Hand | None:
-        return hand if distance_by_size_m < _SIZE_GUESS_MARGIN * self._zone.far_m else None
+        return None if looks_too_far(self._zone, distance_by_size_m) else hand
 
     def _rays(self, sighting: Sighting, width: int, height: int, depth: Depth) -> Rays:
         """Back from the upright picture to the camera's own."""

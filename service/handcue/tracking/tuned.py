@@ -13,7 +13,7 @@ from handcue.tracking.networks.store import open_networks
 from handcue.tracking.palms import SEARCH_PX, Palm, find_palms
 from handcue.tracking.picture import Depth, Reals, Rgb
 from handcue.tracking.regions import Region
-from handcue.tracking.sighting import MAX_HANDS, MIN_PRESENCE, Judge, Sighting, side_of
+from handcue.tracking.sighting import MAX_HANDS, MIN_PRESENCE, PALM_M, Judge, Sighting, looks_too_far, side_of
 
 # With no hand, a search is due after this many pictures, or this long if that is sooner.
 _IDLE_PICTURES, _IDLE_S = 3, 0.085
@@ -25,8 +25,6 @@ _MAX_TRIES = 3
 """Palms of one search that are shown to the landmark network."""
 _SURE_PRESENCE = 0.9
 """What a doubtful palm needs from the landmark network. A smeared face gets up to 0.8."""
-_PALM_BOX_M = 0.17
-"""A palm's box is about 0.1 m. One that is beyond the zone even at this size is not looked at."""
 # In sides of a region.
 _MIN_LEAD, _MAX_LEAD = 0.1, 1.0
 _OFF_CENTRE = 0.2
@@ -149,7 +147,8 @@ class Tuned:
         return any(region.gap(other.look.region) < _SAME_REGION for other in self._followed)
 
     def _looks_far(self, palm: Palm) -> bool:
-        return self._zone.far_m * palm.side_px < _PALM_BOX_M * FOCAL_PER_LONG_SIDE * SEARCH_PX
+        """A box is 1.0 to 1.3 palms across, so this passes over no hand that would count."""
+        return looks_too_far(self._zone, PALM_M * FOCAL_PER_LONG_SIDE * SEARCH_PX / max(palm.side_px, 1))
 
     def _keep(self, look: _Look, judge: Judge, velocity: complex = 0) -> None:
         """Unless it is outside the zone, or is a hand that is kept already."""

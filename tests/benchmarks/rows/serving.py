@@ -1,6 +1,7 @@
 """A real server with a software RealSense that loops a swipe: start to ready, frame rate and memory."""
 
 import json
+import os
 import statistics
 import tempfile
 import time
@@ -32,6 +33,10 @@ def started(rig, source):
     return service, time.monotonic() - launch
 
 
+def children_cpu_s():
+    return os.times().children_user + os.times().children_system
+
+
 def hands_per_s(service):
     with connect(f"{service.ws}/v1/events?types=hand") as socket:
         times = []
@@ -52,17 +57,17 @@ def measure(bench):
         )
         rig.switch(plugged=True, playing=True, looping=True)
         for source, name in ("none", "no camera"), ("realsense", "camera streaming"):
-            times = []
+            times, cpu_before_s = [], children_cpu_s()
             for _ in range(STARTS):
                 service, seconds = started(rig, source)
                 service.stop()
                 times.append(seconds)
-            yield Result(
-                f"start to ready, {name}", statistics.median(times), "s", 2, note=f"median of {STARTS}"
-            )
+            cpu_s = (children_cpu_s() - cpu_before_s) / STARTS
+            note = f"median of {STARTS}; {cpu_s:.2f} s of CPU time, stopping included"
+            yield Result(f"start to ready, {name}", statistics.median(times), "s", 2, note=note)
         service, _ = started(rig, "realsense")
         try:
-            yield Result("hands that reach a subscriber", hands_per_s(service), "a s", at_least=FPS - 1)
+            yield Result("hands that reach a subscriber", hands_per_s(service), "fps", at_least=FPS - 1)
             note = "all processes, the software camera's pictures included"
             yield Result("resident memory", resident_mb(service.process.pid), "MB", 500, note=note)
         finally:
