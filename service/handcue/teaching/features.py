@@ -3,6 +3,8 @@
 Changing `describe` or `inputs` changes the meaning of the embedding's weights: fit them again.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -31,7 +33,7 @@ INPUT_SIZE = POSE.stop + len(LAGS) * STATE_SIZE + 1
 _LENGTHS = [
     *((tip, WRIST) for tip in TIPS),
     *((TIPS[0], joint) for joint in (*TIPS[1:], FINGERS[1, 1], LITTLE_KNUCKLE)),
-    *zip(TIPS[1:-1], TIPS[2:], strict=True),
+    *pairwise(TIPS[1:]),
     *((knuckle, WRIST) for knuckle in KNUCKLES),
 ]
 _VECTORS = [(MIDDLE_KNUCKLE, WRIST), (INDEX_KNUCKLE, LITTLE_KNUCKLE), *((tip, WRIST) for tip in TIPS[:3])]

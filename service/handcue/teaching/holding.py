@@ -36,6 +36,7 @@ class Hold:
     margin: float
     still_ticks: int = 0
     spent: bool = False
+    reported: int = 0
 
 
 class Holding:

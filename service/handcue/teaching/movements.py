@@ -15,10 +15,9 @@ from handcue.teaching.features import AXES, PLACE, RAYS, REACHES, changes_along,
 from handcue.teaching.trimming import movement_span
 
 MAX_TICKS = 90
-# A match must total this much. Examples that agree well raise the bar; a short template does too.
-_BAR, _LOWEST_BAR = 5.3, 2.0
-_USUAL_AGREEMENT, _PER_AGREEMENT, _WORST_AGREEMENT = 7.0, 0.25, -3.0
-_USUAL_TICKS, _PER_LOG_TICKS = 15, -0.8
+# A match must total this much. Examples that agree well raise the bar.
+_BAR, _LOWEST_BAR = 4.2, 3.6
+_USUAL_AGREEMENT, _PER_AGREEMENT, _WORST_AGREEMENT = 7.0, 0.15, -3.0
 _ABOVE_STILLNESS = 1.0
 # A template is drawn towards the other examples, but not towards one that is far less like it.
 _BLEND, _ODD = 0.5, 8.0
@@ -99,7 +98,6 @@ class Movement:
                 weights[path >= 0] += _BLEND
             template = replace(template, rows=rows / weights[:, None])
             bar = _BAR + _PER_AGREEMENT * (usual - _USUAL_AGREEMENT)
-            bar += _PER_LOG_TICKS * np.log(len(rows) / _USUAL_TICKS)
             stillness = _stillness(template, states[index][spans[index]])
             templates.append(replace(template, bar=max(bar, _LOWEST_BAR, stillness + _ABOVE_STILLNESS)))
         return cls(templates, agreement)

@@ -23,6 +23,7 @@ _MIN_HOLD_TICKS, _SURE_HOLD_TICKS = 4, 7
 _APPROACH_TICKS, _CARRY_TICKS = 16, 10
 # An open hand is how most movements are made, so it is a pose only if it is hardly carried at all.
 _OPEN_CARRY_TICKS = 4
+_WAIT_RATIO = 2.5
 
 
 def pose_points(states: Floats) -> Floats:
@@ -64,9 +65,16 @@ def is_held(example: Example) -> bool:
     resting = np.concatenate([run for run in holds if alike[run].mean() >= 0.5] or holds[:1])
     first, last = resting.min(), resting.max()
     carry = _OPEN_CARRY_TICKS if all(stretched(held_state(example))) else _CARRY_TICKS
-    sides = slice(0, first), slice(last, None)
-    return moving[first:last].sum() <= SPEED_LAG and all(
-        moving[side].sum() <= _APPROACH_TICKS and (moving & alike)[side].sum() <= carry for side in sides
+    before, after = slice(0, first), slice(last, None)
+    carried = [int((moving & alike)[side].sum()) for side in (before, after)]
+    # A hand that is in its shape from the start may only be waiting to move.
+    waits = moving[before].sum() <= SPEED_LAG and len(holds[0]) < _WAIT_RATIO * moving[after].sum()
+    return bool(
+        not waits
+        and moving[first:last].sum() <= SPEED_LAG
+        and max(moving[before].sum(), moving[after].sum()) <= _APPROACH_TICKS
+        and max(carried) <= carry
+        and sum(carried) <= len(holds[0]) + SPEED_LAG
     )
 
 

@@ -14,6 +14,7 @@ _STRETCHED = (1.5, 1.55, 1.45, 1.25)
 _CURLED = (1.2, 1.2, 1.15, 1.1)
 # From the thumb's tip to the index finger's middle joint, and to the little finger's knuckle.
 _THUMB_CLEAR, _THUMB_OUT = 0.5, 1.0
+_BEHIND_THUMB = 0.85
 _SPREAD = 0.3
 # The cosine of the largest angle from the vertical.
 _UPRIGHT = 0.7
@@ -32,6 +33,12 @@ def stock_pose(state: Floats) -> str | None:
     *_, from_index, from_little, spread, _, _ = values[GAPS]
     thumb_out = from_index > _THUMB_CLEAR and from_little > _THUMB_OUT
     palm, thumb, index = values[AXES][:2], values[RAYS][:2], values[RAYS][3:5]
+    # Seen edge on, a palm looks small and curled fingers long, so they are measured against the thumb.
+    thumb_reach, *reaches = values[REACHES]
+    if thumb_out and (fingers == "...." or max(reaches) < _BEHIND_THUMB * thumb_reach):
+        # The thumb's base is about a third of the way up the palm.
+        rise = _rise(thumb[0] - palm[0] / 3, thumb[1] - palm[1] / 3)
+        return "thumb_up" if rise > _UPRIGHT else "thumb_down" if rise < -_UPRIGHT else None
     match fingers:
         case "||||" if from_little > _THUMB_OUT * 0.8 and _rise(*palm) > _UPRIGHT:
             return "open_palm"
@@ -41,12 +48,8 @@ def stock_pose(state: Floats) -> str | None:
             return "victory"
         case "|..|" if thumb_out:
             return "i_love_you"
-        case "...." if from_index < _THUMB_CLEAR:
+        case "....":
             return "fist"
-        case "...." if thumb_out:
-            # The thumb's own direction: from near its base, which is a third of the way up the palm.
-            rise = _rise(thumb[0] - palm[0] / 3, thumb[1] - palm[1] / 3)
-            return "thumb_up" if rise > _UPRIGHT else "thumb_down" if rise < -_UPRIGHT else None
     return None
 
 

@@ -118,5 +118,6 @@ class Store:
 
     def _unwritable(self, error: OSError) -> HandcueError:
         return HandcueError(
-            f"cannot change the gestures in {self.folder} ({error.strerror}): set HANDCUE_HOME to a writable folder"
+            f"cannot change the gestures in {self.folder} ({error.strerror}): "
+            "set HANDCUE_HOME to a writable folder"
         )

@@ -16,8 +16,9 @@ from handcue.teaching.matcher import Match, Matcher
 from handcue.teaching.poses import HELD
 from handcue.teaching.repertoire import Repertoire
 from handcue.teaching.stock import PLAIN
+from handcue.teaching.trimming import MOVING
 
-OVERRULING = 2.0
+OVERRULING = 1.2
 """The margin with which a taught movement takes the place of a built-in gesture."""
 # By how much the ends of the sensitivity scale move the bar.
 _SENSITIVITY_RANGE = 1.5
@@ -25,6 +26,10 @@ _SENSITIVITY_RANGE = 1.5
 # and any one waits for a longer movement that begins like it.
 _SETTLE_TICKS, _WEAK_TICKS, _RIVAL_TICKS = 2, 5, 9
 _REST_TICKS = 3
+# A built-in gesture that begins this soon after a taught one is the hand going back.
+_RETURN_TICKS = 5
+# Once a built-in gesture has been reported, a second event for that motion or its return needs more.
+_RETURN_MARGIN = 0.8
 _MAX_DELAY_TICKS = 10
 _OPENING_PALMS = 0.8
 _MEMORY = 32
@@ -64,7 +69,7 @@ class Watcher:
         change = changes(state, self._states.take(tick - LAGS, 0, mode="wrap"))
         if self._matcher:
             for match in self._matcher.update(tick, embed(inputs(state, change, seen)), self._least):
-                self._consider(match)
+                self._consider(match, bool(speeds(change) >= MOVING))
         hold = None
         if not seen:
             self._holding.wait()
@@ -77,7 +82,7 @@ class Watcher:
                 self._waiting.append(_Waiting(gesture, tick))
         if not (self._pending or self._waiting or (hold and not hold.spent)):
             return []
-        return [*self._movement(tick), *self._pose(tick, hold), *self._built_in(tick, hold)]
+        return [*self._movement(tick, hold), *self._pose(tick, hold), *self._built_in(tick, hold)]
 
     def finish(self) -> list[Sighted]:
         """Nothing more will come, so nothing waits."""
@@ -86,24 +91,27 @@ class Watcher:
         self._waiting = []
         return found
 
-    def _consider(self, match: Match) -> None:
-        if match.start < self._moved.end + _REST_TICKS:
+    def _consider(self, match: Match, moving: bool) -> None:
+        again = match.name == self._moved.name
+        if match.start < self._moved.end + (_RETURN_TICKS if again else _REST_TICKS):
             # Circling on and on is one gesture.
-            if match.name == self._moved.name:
+            if again and moving:
                 self._moved = Match(match.name, match.margin, self._moved.start, match.end - _REST_TICKS)
-        elif match.start < self._built_in_end and match.margin < OVERRULING:
+        elif match.start < self._built_in_end + _RETURN_TICKS and match.margin < OVERRULING + _RETURN_MARGIN:
             pass
         elif self._pending is None or match.margin > self._pending.margin:
             self._pending = match
 
-    def _movement(self, tick: int) -> list[Sighted]:
+    def _movement(self, tick: int, hold: Hold | None) -> list[Sighted]:
         match = self._pending
         if match is None or self._matcher is None:
             return []
         waited = tick - match.end
         if waited < (_SETTLE_TICKS if match.margin >= OVERRULING else _WEAK_TICKS):
             return []
-        if waited < _RIVAL_TICKS and self._matcher.promises(match.margin, match.end, match.name):
+        if waited < _RIVAL_TICKS and (
+            _yields(match, hold) or self._matcher.promises(match.margin, match.end, match.name)
+        ):
             return []
         return self._report(match)
 
@@ -121,12 +129,16 @@ class Watcher:
         # What a gesture leaves the hand in is no pose.
         if hold.start <= max(self._moved.end, self._built_in_end) + _REST_TICKS:
             self._holding.spend(hold)
-        if hold.spent or hold.still_ticks < HOLD_TICKS or self._pending:
+        if (
+            hold.spent
+            or hold.still_ticks < HOLD_TICKS
+            or (self._pending and not _yields(self._pending, hold))
+        ):
             return []
         if not all(_forms(waiting.gesture, hold) for waiting in self._waiting):
             return []
         self._holding.spend(hold)
-        self._waiting, self._posed = [], hold
+        self._waiting, self._pending, self._posed, hold.reported = [], None, hold, tick
         return [_sighted(hold.name, hold.margin, tick - hold.still_ticks, tick)]
 
     def _built_in(self, tick: int, hold: Hold | None) -> list[Sighted]:
@@ -155,12 +167,12 @@ class Watcher:
     def _is_aftermath(self, gesture: Sighted, tick: int, states: Floats) -> bool:
         """Whether it is only the end of a taught movement, or the hand opening from a pose."""
         start = gesture.start * TICK_HZ
-        if start < self._moved.end:
+        if start < self._moved.end + _RETURN_TICKS:
             return True
         posed = self._posed
         if posed is None or posed.name in PLAIN:
             return False
-        if gesture.end * TICK_HZ <= posed.start + HOLD_TICKS:
+        if start < posed.reported + _RETURN_TICKS:
             return True
         if not (
             start <= posed.last + SPEED_LAG and tick - _MEMORY < posed.last - SPEED_LAG and posed.last < tick
@@ -175,9 +187,15 @@ def _forms(gesture: Sighted, hold: Hold) -> bool:
     return hold.name not in PLAIN and hold.start >= gesture.start * TICK_HZ
 
 
-def chance(margin: float) -> float:
+def _yields(match: Match, hold: Hold | None) -> bool:
+    """Whether a weak movement may be only the hand taking up a pose."""
+    forming = hold is not None and not hold.spent and hold.name not in PLAIN and hold.start > match.start
+    return forming and match.margin < OVERRULING
+
+
+def _chance(margin: float) -> float:
     return 1 / (1 + math.exp(-min(max(margin, -30), 30)))
 
 
 def _sighted(name: str, margin: float, start: int, end: int) -> Sighted:
-    return Sighted(name, None, chance(margin), start / TICK_HZ, end / TICK_HZ)
+    return Sighted(name, None, _chance(margin), start / TICK_HZ, end / TICK_HZ)

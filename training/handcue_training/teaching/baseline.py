@@ -44,7 +44,7 @@ class Distances:
     lengths: list[int]
 
     def events(self, threshold: float) -> list[Gesture]:
-        """One at each dip under the threshold. The next needs a new dip, and its template's length of time."""
+        """One at each dip under the threshold. The next needs a new dip, a template's length later."""
         events: list[Gesture] = []
         best, fired, armed = None, -1000, True
         for tick, distance in enumerate(self.distances):
@@ -61,9 +61,6 @@ class Distances:
                 events.append(Gesture(0, "right", self.labels[best], None, 1.0, t, t, t))
                 best, fired, armed = None, best, distance >= threshold
         return events
-
-    def nearest(self) -> str:
-        return self.labels[int(np.argmin(self.distances))]
 
 
 class Baseline:

@@ -5,11 +5,12 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from handcue.hand.frame import Frame
 from handcue.recognition.bundle import Bundle
@@ -31,6 +32,8 @@ _STOCK_NAMES = {
     "one": "pointing_up", "sign_iloveyou": "i_love_you", "menu": "open_palm",
 }  # fmt: skip
 """The data's held poses by their stock names, model-labelled."""
+_QUIET_ROWS = {"signs": "recordings, signs taught", "nvgesture": "nvgesture, own built-in"}
+"""Where the same taught gestures must stay silent."""
 _TIMED_TAKES, _TIMINGS = 3, 3
 
 
@@ -75,25 +78,29 @@ class _Row:
     confusions: Counter[str] = field(default_factory=Counter)
     baseline: list[tuple[Take, Distances, Collection[str]]] = field(default_factory=list)
 
-    def report(self) -> dict[str, Any]:
-        report: dict[str, Any] = dict(self.counts)
-        if self.baseline:
-            # The baseline gets the threshold that is best for this very row, and has no built-in gestures.
-            tries = [
-                sum(
-                    (tally(take, each.events(limit), names, ()) for take, each, names in self.baseline),
-                    Counter[str](),
-                )
-                for limit in _THRESHOLDS
-            ]
-            best = min(tries, key=_errors)
-            report |= {"errors": _errors(self.counts), "baseline_errors": _errors(best)}
-            report |= {"baseline_correct": best["correct"], "baseline_false": best["false"]}
-            if clips := [(take, each) for take, each, _ in self.baseline if take.is_clip]:
-                report["baseline_clips_right"] = sum(
-                    each.nearest() == t.annotations[0].label for t, each in clips
-                )
-        return report | {"commonest_errors": dict(self.confusions.most_common(8))}
+    @cached_property
+    def baseline_errors(self) -> NDArray[np.int64]:
+        """At each of `_THRESHOLDS`. The baseline has no built-in gestures to contend with."""
+        by_take = [
+            [_errors(tally(take, each.events(limit), names, ())) for limit in _THRESHOLDS]
+            for take, each, names in self.baseline
+        ]
+        return np.array(by_take, np.int64).reshape(-1, len(_THRESHOLDS)).sum(0)
+
+    @property
+    def errors(self) -> int:
+        lost = self.counts["built_in_found_untaught"] - self.counts["built_in_found"]
+        return _errors(self.counts) + max(lost, 0)
+
+    def report(self, quiet: "_Row | None") -> dict[str, Any]:
+        """The baseline gets the best threshold in hindsight: for this row alone, and for it with `quiet`."""
+        report: dict[str, Any] = {**self.counts, "errors": self.errors}
+        if self.counts["gestures"]:
+            report["baseline_errors"] = int(self.baseline_errors.min())
+        if quiet:
+            report["errors_with_quiet"] = self.errors + quiet.errors
+            report["baseline_errors_with_quiet"] = int((self.baseline_errors + quiet.baseline_errors).min())
+        return report | {"commonest_errors": dict(self.confusions.most_common(10))}
 
 
 def evaluate(bundle: Bundle, takes: Sequence[Take], part: Part, draws: int) -> dict[str, Any]:
@@ -123,13 +130,12 @@ def evaluate(bundle: Bundle, takes: Sequence[Take], part: Part, draws: int) -> d
                 counts = tally(take, events, taught.names, bundle.labels)
                 if counts["built_in"]:
                     counts["built_in_found_untaught"] = found_untaught(take)
-                if counts["gestures"] or not take.is_clip and name.startswith("shrec21"):
-                    row.baseline.append((take, baseline.distances(frames, take.side), taught.names))
+                row.baseline.append((take, baseline.distances(frames, take.side), taught.names))
                 if take.is_clip and _errors(counts):
                     row.confusions[f"{take.annotations[0].label}: {' '.join(e.label for e in events)}"] += 1
                 row.counts.update(counts)
     return {
-        "rows": {name: row.report() for name, row in rows.items()},
+        "rows": {name: row.report(rows.get(_QUIET_ROWS.get(name, ""))) for name, row in rows.items()},
         "taught": dict(warnings),
         "teaching_cpu_s": {
             "median": round(float(np.median(teaching_s)), 2),
