@@ -16,6 +16,7 @@ from handcue.hand.axes import project
 from handcue.hand.frame import Frame, Hand
 from handcue.recognition.bundle import Bundle
 from handcue.sources.recording import write_recording
+from handcue.sources.synthetic import performance
 from handcue.synthetic.gestures import perform
 from handcue.synthetic.performer import Performer
 
@@ -68,6 +69,25 @@ def record_synthetic(path, *labels):
     hands = [Hand(project(joints), joints, side="right") for joints in performer.joints(times)]
     write_recording(path, (Frame(t, (hand,)) for t, hand in zip(times, hands, strict=True)))
     return path
+
+
+def record_circle(path, radius_m, seconds):
+    """The synthetic hand rests, draws a circle and rests."""
+    start = next(performance("swipe_left")).hands[0].metric
+    times = np.arange(0, seconds + 2, 1 / 30)
+    angles = np.pi * (1 - np.cos(np.pi * np.clip((times - 0.8) / seconds, 0, 1)))
+    offsets = radius_m * np.stack([np.sin(angles), 1 - np.cos(angles), 0 * angles], -1, dtype=np.float32)
+    hands = [Hand(project(start + offset), side="right") for offset in offsets]
+    write_recording(path, (Frame(t, (hand,)) for t, hand in zip(times, hands, strict=True)))
+    return path
+
+
+@pytest.fixture(scope="session")
+def circles(tmp_path_factory):
+    """Four recordings of a gesture that is not built in: three to teach it, and one to try it."""
+    folder = tmp_path_factory.mktemp("circles")
+    sizes = [(0.07, 1.1), (0.09, 1.3), (0.08, 1.0), (0.075, 1.2)]
+    return [record_circle(folder / f"{number}.jsonl", *size) for number, size in enumerate(sizes)]
 
 
 @pytest.fixture(scope="session")
@@ -168,3 +188,19 @@ def service(tmp_path_factory):
     service = start_service(tmp_path_factory.mktemp("service"), "--source", "none")
     yield service
     service.stop()
+
+
+@pytest.fixture(scope="session")
+def pupil_service(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pupil")
+    service = start_service(folder, "--source", "none", env={"HANDCUE_HOME": str(folder)})
+    yield service
+    service.stop()
+
+
+@pytest.fixture
+def pupil(pupil_service):
+    """A service that has been taught nothing, whose HANDCUE_HOME is the folder of its log."""
+    shutil.rmtree(pupil_service.log.with_name("gestures"), ignore_errors=True)
+    urlopen(f"{pupil_service.http}/v1/gestures", timeout=60).close()
+    return pupil_service

@@ -32,6 +32,23 @@ export interface Hand extends Sighting {
   pinch: number;
 }
 
+/** Follows a built-in gesture, with its `track` and `t`. */
+export interface Probabilities extends Sighting {
+  type: "probabilities";
+  label: string;
+  probabilities: Record<string, number>;
+}
+
+/** A frame has been recognised. */
+export interface FrameReport {
+  type: "frame";
+  source: string;
+  number: number;
+  t: number;
+  hands: number;
+  latency_ms: number;
+}
+
 export interface Presence extends Sighting {
   type: "enter" | "leave";
 }
@@ -82,7 +99,9 @@ export interface Problem {
   retry: boolean;
 }
 
-export type Message = Gesture | Hand | Presence | Status | Hello | Labels | Gap | Disconnected;
+/** What comes of a source's frames. */
+export type Seen = Gesture | Probabilities | Hand | Presence | FrameReport;
+export type Message = Seen | Status | Hello | Labels | Gap | Disconnected;
 
 export interface Verdict {
   label: string;
@@ -92,6 +111,36 @@ export interface Verdict {
   gesture: boolean;
   probabilities: Record<string, number>;
   members: string[];
+}
+
+export interface Advice {
+  kind: "few" | "disagree" | "alike";
+  message: string;
+  /** Those that are unlike the others, counted from 1. */
+  examples: number[];
+  /** The gesture that it is too like. */
+  like: string | null;
+}
+
+export interface Taught {
+  name: string;
+  kind: "movement" | "pose";
+  examples: number;
+  /** Only from `teach`. The gesture is kept despite them. */
+  warnings: Advice[];
+}
+
+export interface Gestures {
+  labels: string[];
+  taught: Taught[];
+  /** A line for each stored file that is skipped. */
+  problems: string[];
+}
+
+/** What the synthetic hand will do next. */
+export interface Programme {
+  waiting: string[];
+  touring: boolean;
 }
 
 export interface Filter {
@@ -117,6 +166,7 @@ export interface ViewOptions {
 export interface Tuning {
   sensitivity?: number;
   labels?: string[];
+  poses?: boolean;
 }
 
 export interface FileOptions extends ViewOptions {
@@ -171,7 +221,7 @@ export class Handcue {
 
   /** These types, with `hello`, `gap` and `disconnected`. It reconnects and resumes until it is closed. */
   subscribe(
-    filter: Filter & { types?: (Gesture | Hand | Presence | Status | Labels)["type"][] },
+    filter: Filter & { types?: (Seen | Status | Labels)["type"][] },
     listener: (message: Message) => void,
   ): Subscription;
 
@@ -187,10 +237,31 @@ export class Handcue {
   /** Your own skeletons or pictures in, their events out. */
   stream(
     header: Header | string,
-    listener: (message: Gesture | Hand | Presence | Problem) => void,
-    options?: ViewOptions & Tuning & { types?: (Gesture | Hand | Presence)["type"][] },
+    listener: (message: Seen | Problem) => void,
+    options?: ViewOptions & Tuning & { types?: Seen["type"][] },
   ): Promise<Stream>;
 
-  classify(file: Content, options?: FileOptions): Promise<Verdict>;
+  classify(file: Content, options?: FileOptions & { poses?: boolean }): Promise<Verdict>;
   spot(file: Content, options?: FileOptions & Tuning): Promise<Gesture[]>;
+
+  listGestures(): Promise<Gestures>;
+  /** One performance in each example. Give three. */
+  teach(
+    name: string,
+    examples: Content[],
+    options?: Omit<FileOptions, "name"> & { kind?: Taught["kind"]; overwrite?: boolean },
+  ): Promise<Taught>;
+  renameGesture(name: string, newName: string): Promise<Taught>;
+  deleteGesture(name: string): Promise<void>;
+  /** The text of a file that holds these taught gestures, or all. */
+  exportGestures(names?: string[]): Promise<string>;
+  importGestures(file: Content, options?: { overwrite?: boolean }): Promise<Taught[]>;
+
+  /** Has the synthetic hand make a gesture, and ends its tour. */
+  perform(label: string): Promise<Programme>;
+  /** Starts or stops the synthetic hand's tour of every gesture. */
+  tour(on?: boolean): Promise<Programme>;
 }
+
+/** `hand` messages of one source as the text of a recording, such as an example for `teach`. */
+export function recordingOf(hands: Iterable<Hand>): string;

@@ -7,6 +7,9 @@ const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 5000;
 // Three heartbeats.
 const SILENCE_MS = 15000;
+// The focal length that the service assumes for a picture, in lengths of its longer side.
+const FOCAL_PER_SIDE = 0.8;
+const NO_CONTENT = 204;
 const POLICY_VIOLATION = 1008;
 const MESSAGE_TOO_BIG = 1009;
 
@@ -60,11 +63,63 @@ export class Handcue {
     return (await this.#post("v1/spot", file, options)).events;
   }
 
-  #post(path, file, { name = file.name ?? "upload", ...options }) {
-    const body = new FormData();
-    body.append("file", new Blob([file]), name);
-    return this.#endpoint.request(path, options, { method: "POST", body });
+  listGestures() {
+    return this.#endpoint.request("v1/gestures", {});
   }
+
+  teach(name, examples, options = {}) {
+    return this.#endpoint.request("v1/gestures", { ...options, name }, upload([examples].flat()));
+  }
+
+  renameGesture(name, newName) {
+    return this.#endpoint.request(pathOf(name), { newName }, { method: "PATCH" });
+  }
+
+  async deleteGesture(name) {
+    await this.#endpoint.request(pathOf(name), {}, { method: "DELETE" });
+  }
+
+  async exportGestures(names = []) {
+    return JSON.stringify(await this.#endpoint.request("v1/gestures/export", { names }));
+  }
+
+  async importGestures(file, options = {}) {
+    return (await this.#post("v1/gestures/import", file, options)).taught;
+  }
+
+  perform(label) {
+    return this.#endpoint.request("v1/synthetic/perform", { label }, { method: "POST" });
+  }
+
+  tour(on = true) {
+    return this.#endpoint.request("v1/synthetic/tour", { on }, { method: "POST" });
+  }
+
+  #post(path, file, { name, ...options }) {
+    return this.#endpoint.request(path, options, upload([file], name));
+  }
+}
+
+/** `hand` messages of one source as the text of a recording, such as an example for `teach`. */
+export function recordingOf(hands) {
+  const frames = new Map();
+  for (const { t, hand, joints } of hands) {
+    const inPicture = joints.map(([x, y, z]) => [0.5 + FOCAL_PER_SIDE * x, 0.5 - FOCAL_PER_SIDE * y, FOCAL_PER_SIDE * z]);
+    frames.set(t, [...(frames.get(t) ?? []), { side: hand, joints: inPicture }]);
+  }
+  const lines = [...frames].map(([t, hands]) => ({ t, hands })).sort((a, b) => a.t - b.t);
+  const header = { layout: "mediapipe", width: 1000, height: 1000, mirrored: true };
+  return [header, ...lines].map((line) => JSON.stringify(line)).join("\n");
+}
+
+function upload(files, name) {
+  const body = new FormData();
+  for (const file of files) body.append("file", new Blob([file]), name ?? file.name ?? "upload");
+  return { method: "POST", body };
+}
+
+function pathOf(name) {
+  return `v1/gestures/${encodeURIComponent(name)}`;
 }
 
 function warnOfGap({ missed, restarted }) {
@@ -89,7 +144,7 @@ class Endpoint {
   async request(path, query, init) {
     const answer = await fetch(this.#url(path, query), init).catch(() => Promise.reject(this.away()));
     const content = await answer.json().catch(() => null);
-    if (answer.ok && content) return content;
+    if (answer.ok && (content || answer.status === NO_CONTENT)) return content;
     if (answer.ok) throw this.away();
     const { status } = answer;
     const problem = content?.detail ?? `the answer was HTTP ${status}: check the service's address`;

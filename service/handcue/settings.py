@@ -127,7 +127,12 @@ class ZoneOptions(Options):
         return Zone(self.near_m, self.far_m, (left, top, right, bottom))
 
 
-class TuningOptions(ZoneOptions):
+class PoseOptions(Options):
+    poses: bool = False
+    """Also report fist, open_palm, pointing_up, thumb_up, thumb_down, victory and i_love_you."""
+
+
+class TuningOptions(PoseOptions, ZoneOptions):
     sensitivity: Share = 0.5
     """From 0 to 1. Higher finds fainter gestures, and lets more false events through."""
     labels: Listed[str] = Field(default=[], examples=[["swipe_left", "swipe_right"]])
@@ -136,7 +141,7 @@ class TuningOptions(ZoneOptions):
     def tuning(self) -> "Tuning":
         from handcue.recognition.recognizer import Tuning
 
-        return Tuning(self.sensitivity, self.labels or None, self.zone())
+        return Tuning(self.sensitivity, self.labels or None, self.zone(), self.poses)
 
 
 class ViewOptions(Options):

@@ -9,6 +9,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+import httpx
 import pytest
 
 from ..conftest import installed, start_service
@@ -74,6 +75,20 @@ def guarded(tmp_path_factory):
     service = start_service(tmp_path_factory.mktemp("guarded"), "--source", "none", "--token", TOKEN)
     yield service
     service.stop()
+
+
+@pytest.fixture(scope="module")
+def synthetic_service(tmp_path_factory):
+    service = start_service(tmp_path_factory.mktemp("synthetic"), "--source", "synthetic")
+    yield service
+    service.stop()
+
+
+@pytest.fixture
+def synthetic(synthetic_service):
+    """A service whose synthetic hand is on its tour."""
+    httpx.post(f"{synthetic_service.http}/v1/synthetic/tour", timeout=60).raise_for_status()
+    return synthetic_service
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 
 import { Handcue } from "handcue";
 
-const { url, token, call, file, options: given = {} } = JSON.parse(process.argv[2]);
+const { url, token, call, file, files, label, options: given = {} } = JSON.parse(process.argv[2]);
 const trueNow = Date.now;
 Date.now = () => trueNow() + 3600e3;
 
@@ -25,5 +25,15 @@ const calls = {
   },
   classify: async () => show(await handcue.classify(readFileSync(file), options)),
   spot: async () => (await handcue.spot(readFileSync(file, "utf8"), options)).forEach(show),
+  async manage() {
+    show(await handcue.teach("my circle", files.map((each) => readFileSync(each)), { kind: "movement" }));
+    show(await handcue.renameGesture("my circle", "l'été 2.0"));
+    const exported = await handcue.exportGestures(["l'été 2.0"]);
+    await handcue.deleteGesture("l'été 2.0");
+    show(await handcue.listGestures());
+    (await handcue.importGestures(exported)).forEach(show);
+    await handcue.tour(false);
+  },
+  perform: () => handcue.perform(label),
 };
 Promise.resolve(calls[call]()).catch(onError);

@@ -16,7 +16,7 @@ time.time = lambda: true_time() + 3600
 
 
 def show(result):
-    for each in result if isinstance(result, list) else [result]:
+    for each in result if isinstance(result, list) else filter(None, [result]):
         kind = type(each).__name__.lower().replace("problem", "error")
         print(json.dumps({"type": kind, **dataclasses.asdict(each)}), flush=True)
 
@@ -29,6 +29,22 @@ async def show_async(result):
             show(each)
 
 
+async def manage():
+    """One coroutine for both styles."""
+
+    async def call(method, *arguments, **options):
+        result = method(*arguments, **options)
+        return await result if inspect.isawaitable(result) else result
+
+    show(await call(client.teach, "my circle", order["files"], kind="movement"))
+    show(await call(client.rename_gesture, "my circle", "l'été 2.0"))
+    exported = await call(client.export_gestures, "l'été 2.0")
+    await call(client.delete_gesture, "l'été 2.0")
+    show(await call(client.list_gestures))
+    show(await call(client.import_gestures, exported))
+    await call(client.tour, False)
+
+
 client = (AsyncClient if order["style"] == "async" else Client)(order["url"], order["token"])
 options, file = order.get("options", {}), Path(order.get("file", ""))
 calls = {
@@ -38,10 +54,12 @@ calls = {
     "stream": lambda: client.stream(file.read_text().splitlines(), **options),
     "classify": lambda: client.classify(file, **options),
     "spot": lambda: client.spot(file.read_bytes(), **options),
+    "manage": manage,
+    "perform": lambda: client.perform(order["label"]),
 }
 try:
     result = calls[order["call"]]()
-    if order["style"] == "async":
+    if order["style"] == "async" or inspect.isawaitable(result):
         asyncio.run(show_async(result))
     else:
         for each in result if inspect.isgenerator(result) else [result]:

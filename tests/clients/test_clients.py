@@ -2,6 +2,7 @@
 
 import time
 
+import httpx
 import pytest
 
 from ..server.talking import eventually, lines_of, publish, stream
@@ -109,3 +110,24 @@ def test_a_failed_upload_says_whether_to_try_again(client, relay, one_swipe, is_
         relay.close()
     failure = client(relay.url, "classify", file=one_swipe, options={"tilt_deg": 99})()
     assert ("handcue serve" if is_away else "tilt_deg") in failure["failure"] and failure["retry"] == is_away
+
+
+def test_gestures_are_taught_and_managed(client, pupil, circles):
+    taught, renamed, emptied, imported, no_tour = iter(client(pupil.http, "manage", files=circles[:2]), None)
+    assert (taught["name"], taught["examples"], taught["warnings"][0]["kind"]) == ("my circle", 2, "few")
+    assert renamed["name"] == imported["name"] == "l'été 2.0"
+    assert emptied["taught"] == [] and len(emptied["labels"]) == 14
+    assert "--source synthetic" in no_tour["failure"] and not no_tour["retry"]
+
+
+def test_the_synthetic_hand_is_asked_for_a_gesture(client, synthetic):
+    assert client(synthetic.http, "perform", label="tap")() is None
+    assert not httpx.get(f"{synthetic.http}/v1/synthetic").json()["touring"]
+    assert "cannot make 'wave'" in client(synthetic.http, "perform", label="wave")()["failure"]
+
+
+def test_frames_and_probabilities_come_on_request(client, service, one_swipe):
+    options = {"types": ["frame", "probabilities"]}
+    messages = list(iter(client(service.http, "stream", file=one_swipe, options=options), None))
+    assert [m["label"] for m in messages if "probabilities" in m] == ["swipe_left"]
+    assert messages[-1]["number"] == len(lines_of(one_swipe)) - 1

@@ -1,5 +1,5 @@
 // Type-checked and never run.
-import { Handcue, type Gesture } from "handcue";
+import { Handcue, recordingOf, type Gesture } from "handcue";
 
 const handcue = new Handcue("http://localhost:8722", { token: "secret" });
 handcue.onGesture("tap", ({ confidence }) => confidence.toFixed()).close();
@@ -11,4 +11,7 @@ handcue.subscribe({ types: ["gesture", "leave"], maxAgeS: Infinity }, (message) 
 });
 // @ts-expect-error There is no such hand.
 handcue.onGesture({ hand: "middle" }, () => {});
+handcue.teach("circle", [recordingOf([])], { kind: "pose" }).then(({ warnings }) => warnings[0]?.like);
+// @ts-expect-error Examples come as a list.
+handcue.teach("circle", new Blob([]));
 export const found: Promise<Gesture[]> = handcue.spot(new Blob([]), { sensitivity: 0.7, size: "640x480" });

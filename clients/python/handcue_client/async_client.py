@@ -9,10 +9,10 @@ import httpx
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
-from handcue_client.endpoint import Endpoint, File, read_answer
+from handcue_client.endpoint import Endpoint, File, checked, path_of
 from handcue_client.errors import Unavailable, reaching
 from handcue_client.following import DEFAULT_TYPES, SILENCE_S, Filter, Follower, OnGap, log_gap
-from handcue_client.messages import Gap, Gesture, Hand, Message, Verdict
+from handcue_client.messages import Gap, Gesture, Gestures, Hand, Message, Taught, Verdict
 from handcue_client.streaming import END, Line, Replies, encode
 
 Lines = Iterable[Line] | AsyncIterable[Line]
@@ -73,15 +73,50 @@ class AsyncClient(Endpoint):
             raise failures[0]
 
     async def classify(self, file: File, **options: object) -> Verdict:
-        return Verdict.read(await self._post("/v1/classify", file, options))
+        return Verdict.read(await self._post("/v1/classify", options, [file]))
 
     async def spot(self, file: File, **options: object) -> list[Gesture]:
-        return [Gesture.read(event) for event in (await self._post("/v1/spot", file, options))["events"]]
+        found = await self._post("/v1/spot", options, [file])
+        return [Gesture.read(event) for event in found["events"]]
 
-    async def _post(self, path: str, file: File, options: dict[str, object]) -> Any:
-        with self._upload(path, file, options) as request, reaching(self.url):
+    async def list_gestures(self) -> Gestures:
+        answer = await self._call("GET", "/v1/gestures", {})
+        return Gestures.read(answer.json())
+
+    async def teach(self, name: str, examples: Iterable[File], **options: object) -> Taught:
+        return Taught.read(await self._post("/v1/gestures", {**options, "name": name}, examples))
+
+    async def rename_gesture(self, name: str, new_name: str) -> Taught:
+        answer = await self._call("PATCH", path_of(name), {"new_name": new_name})
+        return Taught.read(answer.json())
+
+    async def delete_gesture(self, name: str) -> None:
+        await self._call("DELETE", path_of(name), {})
+
+    async def export_gestures(self, *names: str) -> bytes:
+        answer = await self._call("GET", "/v1/gestures/export", {"names": names})
+        return answer.content
+
+    async def import_gestures(self, file: File, overwrite: bool = False) -> list[Taught]:
+        added = await self._post("/v1/gestures/import", {"overwrite": overwrite}, [file])
+        return [Taught.read(taught) for taught in added["taught"]]
+
+    async def perform(self, label: str) -> None:
+        await self._post("/v1/synthetic/perform", {"label": label})
+
+    async def tour(self, on: bool = True) -> None:
+        await self._post("/v1/synthetic/tour", {"on": on})
+
+    async def _post(self, path: str, query: dict[str, object], files: Iterable[File] = ()) -> Any:
+        answer = await self._call("POST", path, query, files)
+        return answer.json()
+
+    async def _call(
+        self, method: str, path: str, query: dict[str, object], files: Iterable[File] = ()
+    ) -> httpx.Response:
+        with self._request(path, query, files) as request, reaching(self.url):
             async with httpx.AsyncClient(**self._http()) as http:
-                return read_answer(await http.post(**request))
+                return checked(await http.request(method, **request))
 
 
 async def _send_all(socket: ClientConnection, lines: Lines, failures: list[Exception]) -> None:

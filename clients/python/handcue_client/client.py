@@ -10,10 +10,10 @@ import httpx
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import ClientConnection, connect
 
-from handcue_client.endpoint import Endpoint, File, read_answer
+from handcue_client.endpoint import Endpoint, File, checked, path_of
 from handcue_client.errors import Unavailable, reaching
 from handcue_client.following import DEFAULT_TYPES, SILENCE_S, Filter, Follower, OnGap, log_gap
-from handcue_client.messages import Gap, Gesture, Hand, Message, Verdict
+from handcue_client.messages import Gap, Gesture, Gestures, Hand, Message, Taught, Verdict
 from handcue_client.streaming import END, Line, Replies, encode
 
 
@@ -71,19 +71,58 @@ class Client(Endpoint):
 
     def classify(self, file: File, **options: object) -> Verdict:
         """The one gesture in a file, given by its path or its bytes."""
-        return Verdict.read(self._post("/v1/classify", file, options))
+        return Verdict.read(self._post("/v1/classify", options, [file]))
 
     def spot(self, file: File, **options: object) -> list[Gesture]:
         """Every gesture in a recording or video."""
-        return [Gesture.read(event) for event in self._post("/v1/spot", file, options)["events"]]
+        found = self._post("/v1/spot", options, [file])
+        return [Gesture.read(event) for event in found["events"]]
 
-    def _post(self, path: str, file: File, options: dict[str, object]) -> Any:
+    def list_gestures(self) -> Gestures:
+        answer = self._call("GET", "/v1/gestures", {})
+        return Gestures.read(answer.json())
+
+    def teach(self, name: str, examples: Iterable[File], **options: object) -> Taught:
+        """Learn a gesture from one performance in each file. Give three, and read the `warnings`."""
+        return Taught.read(self._post("/v1/gestures", {**options, "name": name}, examples))
+
+    def rename_gesture(self, name: str, new_name: str) -> Taught:
+        answer = self._call("PATCH", path_of(name), {"new_name": new_name})
+        return Taught.read(answer.json())
+
+    def delete_gesture(self, name: str) -> None:
+        self._call("DELETE", path_of(name), {})
+
+    def export_gestures(self, *names: str) -> bytes:
+        """The content of a file that holds these taught gestures, or all."""
+        answer = self._call("GET", "/v1/gestures/export", {"names": names})
+        return answer.content
+
+    def import_gestures(self, file: File, overwrite: bool = False) -> list[Taught]:
+        added = self._post("/v1/gestures/import", {"overwrite": overwrite}, [file])
+        return [Taught.read(taught) for taught in added["taught"]]
+
+    def perform(self, label: str) -> None:
+        """Have the synthetic hand make a gesture soon. It ends the hand's tour."""
+        self._post("/v1/synthetic/perform", {"label": label})
+
+    def tour(self, on: bool = True) -> None:
+        """Start or stop the synthetic hand's tour of every gesture."""
+        self._post("/v1/synthetic/tour", {"on": on})
+
+    def _post(self, path: str, query: dict[str, object], files: Iterable[File] = ()) -> Any:
+        answer = self._call("POST", path, query, files)
+        return answer.json()
+
+    def _call(
+        self, method: str, path: str, query: dict[str, object], files: Iterable[File] = ()
+    ) -> httpx.Response:
         with (
-            self._upload(path, file, options) as request,
+            self._request(path, query, files) as request,
             reaching(self.url),
             httpx.Client(**self._http()) as http,
         ):
-            return read_answer(http.post(**request))
+            return checked(http.request(method, **request))
 
 
 def _send_all(socket: ClientConnection, lines: Iterable[Line], failures: list[Exception]) -> None:

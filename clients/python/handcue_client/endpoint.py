@@ -1,12 +1,12 @@
 """Where a service is, and how each request to it is put together."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 import httpx
 
@@ -47,17 +47,31 @@ class Endpoint:
         return {"headers": self._headers, "timeout": timeout, "trust_env": not self._direct}
 
     @contextmanager
-    def _upload(self, path: str, file: File, query: Mapping[str, object]) -> Iterator[dict[str, Any]]:
-        """Arguments for `post`. The file's name can tell its layout."""
+    def _request(
+        self, path: str, query: Mapping[str, object], files: Iterable[File]
+    ) -> Iterator[dict[str, Any]]:
+        """Arguments for `request`. A file's name can tell its layout."""
+        if isinstance(files, str | bytes | os.PathLike):
+            raise TypeError("give the examples as a list of paths or of bytes")
         with ExitStack() as stack:
-            content = BytesIO(file) if isinstance(file, bytes) else stack.enter_context(Path(file).open("rb"))
-            yield {"url": f"{self.url}{path}?{_encode(query)}", "files": {"file": content}}
+            contents = [
+                BytesIO(file) if isinstance(file, bytes) else stack.enter_context(Path(file).open("rb"))
+                for file in files
+            ]
+            yield {
+                "url": f"{self.url}{path}?{_encode(query)}",
+                "files": [("file", each) for each in contents],
+            }
 
 
-def read_answer(answer: httpx.Response) -> Any:
+def path_of(name: str) -> str:
+    return f"/v1/gestures/{quote(name, safe='')}"
+
+
+def checked(answer: httpx.Response) -> httpx.Response:
     if not answer.is_success:
         raise from_answer(answer.status_code, answer.content)
-    return answer.json()
+    return answer
 
 
 def _encode(query: Mapping[str, object]) -> str:

@@ -44,6 +44,25 @@ class Hand(_Sighting):
 
 
 @dataclass(frozen=True)
+class Probabilities(_Sighting):
+    """Follows a built-in gesture, with its `track` and `t`."""
+
+    label: str
+    probabilities: dict[str, float]
+
+
+@dataclass(frozen=True)
+class FrameReport(_Record):
+    """A frame has been recognised."""
+
+    source: str
+    number: int
+    t: float
+    hands: int
+    latency_ms: float
+
+
+@dataclass(frozen=True)
 class Presence(_Sighting):
     type: Literal["enter", "leave"]
 
@@ -107,10 +126,48 @@ class Verdict(_Record):
     members: list[str]
 
 
-Message = Gesture | Hand | Presence | Status | Hello | Labels | Gap | Problem | Disconnected
+@dataclass(frozen=True)
+class Advice(_Record):
+    kind: Literal["few", "disagree", "alike"]
+    message: str
+    examples: list[int]
+    """Those that are unlike the others, counted from 1."""
+    like: str | None
+    """The gesture that it is too like."""
 
-_KINDS: dict[str, type[Gesture | Hand | Presence | Status | Hello | Labels | Gap | Problem]] = {
+
+@dataclass(frozen=True)
+class Taught(_Record):
+    name: str
+    kind: Literal["movement", "pose"]
+    examples: int
+    warnings: list[Advice]
+    """Only from `teach`. The gesture is kept despite them."""
+
+    @classmethod
+    def read(cls, values: Mapping[str, Any]) -> Self:
+        return super().read({**values, "warnings": [Advice.read(advice) for advice in values["warnings"]]})
+
+
+@dataclass(frozen=True)
+class Gestures(_Record):
+    labels: list[str]
+    taught: list[Taught]
+    problems: list[str]
+    """A line for each stored file that is skipped."""
+
+    @classmethod
+    def read(cls, values: Mapping[str, Any]) -> Self:
+        return super().read({**values, "taught": [Taught.read(taught) for taught in values["taught"]]})
+
+
+_Sent = Gesture | Probabilities | Hand | Presence | FrameReport | Status | Hello | Labels | Gap | Problem
+Message = _Sent | Disconnected
+
+_KINDS: dict[str, type[_Sent]] = {
     "gesture": Gesture,
+    "probabilities": Probabilities,
+    "frame": FrameReport,
     "hand": Hand,
     "enter": Presence,
     "leave": Presence,

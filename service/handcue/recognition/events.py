@@ -1,6 +1,6 @@
 """What recognition reports. Times are seconds on the source's clock."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from handcue.hand.frame import Side
@@ -19,6 +19,8 @@ class Gesture:
     end: float
     t: float
     """The last frame that the decision used."""
+    probabilities: dict[str, float] | None = field(default=None, compare=False, repr=False)
+    """Of each built-in label, given that this is a gesture. None for a taught gesture or a stock pose."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,7 @@ class Sighted:
     confidence: float
     start: float
     end: float
+    probabilities: dict[str, float] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

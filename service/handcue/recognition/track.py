@@ -116,9 +116,9 @@ class Track:
                 self._fired = candidate.t
                 self._spotter.spend(candidate.scores)
                 label = self._bundle.name(verdict.label, side)
-                found.append(
-                    Sighted(label, verdict.fingers, verdict.confidence, candidate.start, candidate.end)
-                )
+                by_name = {self._bundle.name(i, side): p for i, p in enumerate(verdict.probabilities)}
+                span = candidate.start, candidate.end
+                found.append(Sighted(label, verdict.fingers, verdict.confidence, *span, by_name))
         return found
 
     def _report(self, found: list[Sighted], side: Side, t: float) -> list[Event]:
@@ -126,7 +126,6 @@ class Track:
         for gesture in found:
             end = min(self._entered + min(max(gesture.end, 0.0), self._sightings[-1][0]), t)
             start = min(self._entered + max(gesture.start, 0.0), end)
-            events.append(
-                Gesture(self.number, side, gesture.label, gesture.fingers, gesture.confidence, start, end, t)
-            )
+            named = gesture.label, gesture.fingers, gesture.confidence
+            events.append(Gesture(self.number, side, *named, start, end, t, gesture.probabilities))
         return events

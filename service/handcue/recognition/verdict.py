@@ -25,6 +25,8 @@ class Verdict:
     label: int
     fingers: Fingers | None
     confidence: float
+    probabilities: list[float]
+    """Of each label, given that this is a gesture."""
 
 
 def judge(bundle: Bundle, candidate: Candidate, trace: Trace, sensitivity: float) -> Verdict | None:
@@ -52,19 +54,28 @@ def judge(bundle: Bundle, candidate: Candidate, trace: Trace, sensitivity: float
     labelling = ask(bundle, [member for member in live if not member.confirms], window)
     votes = [candidate.scores / spotted, *(opinion.labels for opinion in confirming + labelling)]
     by_image = _pool(votes[: 1 + len(confirming)], [share, *weights])
-    by_all = _pool(votes, [share, *weights, *(opinion.member.live_weight for opinion in labelling)])
+    all_weights = [share, *weights, *(opinion.member.live_weight for opinion in labelling)]
+    by_all = _pool(votes, all_weights)
     agreed = confirmed * float(max(by_image.max(), by_all.max()))
     if logit(spotted**share * agreed) < needed:
         return None
 
     label, calibration = int(by_all.argmax()), manifest.calibration
     odds = calibration.live_slope * logit(candidate.latest**share * agreed) + calibration.live_bias
-    return Verdict(label, fingers_of(bundle, confirming + labelling, label), 1 / (1 + math.exp(-odds)))
+    fingers = fingers_of(bundle, confirming + labelling, label)
+    return Verdict(label, fingers, 1 / (1 + math.exp(-odds)), _undoubted(votes, all_weights))
 
 
 def _pool(votes: Sequence[Floats], weights: Sequence[float]) -> Floats:
     """The weighted geometric mean. A plain product would grow surer with every voter, right or wrong."""
     return softmax(np.average(np.log(np.array(votes) + _DOUBT), 0, weights))
+
+
+def _undoubted(votes: Sequence[Floats], weights: Sequence[float]) -> list[float]:
+    """As `_pool` and in the same order, less the doubt that it adds to every label."""
+    mean = np.exp(np.average(np.log(np.array(votes, np.float64) + _DOUBT), 0, weights))
+    shares = np.maximum(mean - _DOUBT, 0)
+    return [float(share) for share in shares / shares.sum()]
 
 
 def logit(probability: float) -> float:

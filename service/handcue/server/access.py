@@ -54,6 +54,11 @@ def _page_of(connection: HTTPConnection) -> str | None:
     return None if origin in (f"http://{host}", f"https://{host}") else origin
 
 
+def is_own_page(websocket: HTTPConnection) -> bool:
+    """Neither a program nor a trusted page. A browser names its page on every WebSocket."""
+    return "origin" in websocket.headers and _page_of(websocket) is None
+
+
 async def _require_own_page(connection: HTTPConnection, service: TheService) -> None:
     page = _page_of(connection)
     if page is not None and page not in service.settings.trust_origins:

@@ -4,24 +4,31 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
-from fastapi.staticfiles import StaticFiles
+from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 
 from handcue.errors import HandcueError, InputError, LimitError
-from handcue.server import clips, events, health, stream
+from handcue.server import clips, events, gestures, health, preview, stream, synthetic
 from handcue.server.access import guards
 from handcue.server.capacity import BusyError
 from handcue.server.openapi import DESCRIPTION, complete
+from handcue.server.page import add_page
 from handcue.server.queries import describe
 from handcue.server.service import Service
+from handcue.teaching.library import NameTakenError, UnknownGestureError
 
 # The first that fits applies.
-STATUSES = {BusyError: 503, LimitError: 413, InputError: 422, HandcueError: 424}
+STATUSES = {
+    BusyError: 503,
+    LimitError: 413,
+    UnknownGestureError: 404,
+    NameTakenError: 409,
+    InputError: 422,
+    HandcueError: 424,
+}
 
 
 def create_app(service: Service) -> FastAPI:
@@ -43,24 +50,13 @@ def create_app(service: Service) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for endpoints in (clips, events, stream, health):
+    for endpoints in (clips, gestures, synthetic, events, stream, preview, health):
         app.include_router(endpoints.router)
-    _add_page(app)
+    add_page(app)
     _add_error_answers(app)
     describe_routes = app.openapi
     app.openapi = cache(lambda: complete(describe_routes()))  # type: ignore[method-assign]
     return app
-
-
-def _add_page(app: FastAPI) -> None:
-    # The wheel has the page inside the package; a checkout has it at the top.
-    package = Path(__file__).resolve().parents[1]
-    folder = package / "web" if (package / "web").is_dir() else package.parents[1] / "clients" / "web"
-    app.mount("/assets", StaticFiles(directory=folder / "assets"))
-
-    @app.get("/", include_in_schema=False)
-    async def page() -> FileResponse:
-        return FileResponse(folder / "index.html", headers={"Content-Security-Policy": "default-src 'self'"})
 
 
 def _add_error_answers(app: FastAPI) -> None:

@@ -14,7 +14,7 @@ from handcue.limits import (
     MAX_SILENCE_S,
     MAX_SUBSCRIBER_MESSAGE_BYTES,
 )
-from handcue.server import events, metrics
+from handcue.server import events, metrics, preview
 from handcue.server.capacity import Rate
 
 # Models, cameras, pipes and uploads, and the connections that are accepted in one go and then refused.
@@ -92,7 +92,7 @@ class SocketConnection(WebSocketsSansIOProtocol):
         super().connection_lost(exc)
 
     def handle_connect(self, event: Request) -> None:
-        if event.path.partition("?")[0] == events.PATH:
+        if event.path.partition("?")[0] in (events.PATH, preview.PATH):
             self.conn.max_message_size = MAX_SUBSCRIBER_MESSAGE_BYTES
         super().handle_connect(event)
 

@@ -6,15 +6,22 @@ from pydantic import Field, model_validator
 from pydantic_core import PydanticCustomError
 
 from handcue.hand.frame import Side
-from handcue.server.messages import Broadcast, GestureMessage, HeartbeatMessage, LabelsMessage, StatusMessage
+from handcue.server.messages import (
+    Broadcast,
+    GestureMessage,
+    HeartbeatMessage,
+    LabelsMessage,
+    ProbabilitiesMessage,
+    TrackMessage,
+)
 from handcue.server.queries import QueryOptions
 from handcue.settings import Listed, Share
 
+Type = Literal["status", "enter", "leave", "gesture", "probabilities", "hand", "frame", "labels", "heartbeat"]
+
 
 class TypeFilter(QueryOptions):
-    types: Listed[Literal["status", "enter", "leave", "gesture", "hand", "labels", "heartbeat"]] = Field(
-        default=["status", "enter", "leave", "gesture"], min_length=1
-    )
+    types: Listed[Type] = Field(default=["status", "enter", "leave", "gesture"], min_length=1)
 
 
 class EventFilter(TypeFilter):
@@ -42,10 +49,10 @@ class EventFilter(TypeFilter):
             return True
         if self.sources and not {message.source, message.source.partition(":")[0]} & {*self.sources}:
             return False
-        if not isinstance(message, StatusMessage) and self.hand not in (None, message.hand):
+        if isinstance(message, TrackMessage) and self.hand not in (None, message.hand):
             return False
-        if isinstance(message, GestureMessage):
-            return message.confidence >= self.min_confidence and (
-                not self.labels or message.label in self.labels
-            )
+        if isinstance(message, GestureMessage) and message.confidence < self.min_confidence:
+            return False
+        if isinstance(message, GestureMessage | ProbabilitiesMessage):
+            return not self.labels or message.label in self.labels
         return True

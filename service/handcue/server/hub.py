@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -37,22 +38,22 @@ class Hub:
         self._gesture_ids = itertools.count(1)
         self._history = History(self.epoch)
         self._listeners: set[Listener] = set()
-        self._hand_listeners = 0
+        self._wanted: Counter[str] = Counter()
 
     @property
     def wants_hands(self) -> bool:
         """Safe to ask from any thread."""
-        return self._hand_listeners > 0
+        return self._wanted["hand"] > 0
 
     @contextmanager
     def listen(self, listener: Listener, types: Collection[str]) -> Iterator[None]:
-        """The listener is offered every message, and must not block. Hands are made only if in `types`."""
+        """The listener is offered every message, and must not block. Some are made only if in `types`."""
         self._listeners.add(listener)
-        self._hand_listeners += "hand" in types
+        self._wanted += Counter(types)
         try:
             yield
         finally:
-            self._hand_listeners -= "hand" in types
+            self._wanted -= Counter(types)
             self._listeners.remove(listener)
 
     @contextmanager
@@ -63,10 +64,10 @@ class Hub:
             self.has_audience.set()
             yield self._history.owed(wanted, time.monotonic()), subscription
 
-    def publish(self, source: str, step: Step) -> list[Sighting]:
-        """Returns the messages as the subscribers get them."""
+    def publish(self, source: str, step: Step, types: Collection[str] = ()) -> list[Sighting]:
+        """Returns the messages as the subscribers get them. `types` are those that the caller wants too."""
         with metrics.PUBLISH.time():
-            messages = step.messages(source, self._gesture_ids)
+            messages = step.messages(source, self._gesture_ids, {*self._wanted, *types})
             for message in messages:
                 if isinstance(message, GestureMessage):
                     self._history.add(message, time.monotonic())

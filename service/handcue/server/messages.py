@@ -122,6 +122,15 @@ class GestureMessage(TrackMessage):
     end: float
 
 
+class ProbabilitiesMessage(TrackMessage):
+    """Follows a built-in gesture, with its `track` and `t`."""
+
+    type: Literal["probabilities"] = "probabilities"
+    label: str
+    probabilities: dict[str, float]
+    """Of each built-in label, given that this is a gesture."""
+
+
 class HandMessage(TrackMessage):
     type: Literal["hand"] = "hand"
     joints: list[list[float]]
@@ -147,6 +156,19 @@ class HandMessage(TrackMessage):
             pointer=(round(pointing.x, JOINT_DECIMALS), round(pointing.y, JOINT_DECIMALS)),
             pinch=round(pointing.pinch, JOINT_DECIMALS),
         )
+
+
+class FrameMessage(Model):
+    """A frame has been recognised."""
+
+    type: Literal["frame"] = "frame"
+    source: str
+    number: int
+    """Counts the source's frames, also those for which no message is delivered."""
+    t: float
+    hands: int
+    latency_ms: float
+    """Since a camera's picture was read, or another source's frame arrived."""
 
 
 class ErrorMessage(Model):
@@ -185,7 +207,7 @@ class Problem(Model):
     """One line that names the cause and the cure."""
 
 
-Sighting = PresenceMessage | GestureMessage | HandMessage
+Sighting = PresenceMessage | GestureMessage | ProbabilitiesMessage | HandMessage | FrameMessage
 Broadcast = Sighting | StatusMessage | LabelsMessage | HeartbeatMessage
 
 

@@ -11,6 +11,7 @@ from handcue.server import metrics
 from handcue.server.hub import Hub
 from handcue.server.messages import StatusMessage
 from handcue.server.step import Stepper
+from handcue.sources.camera import Camera
 from handcue.sources.live import LiveSource, Status
 from handcue.sources.replay import Replay
 
@@ -30,6 +31,9 @@ class Feed:
 class Pump:
     def __init__(self, feed: Feed, hub: Hub) -> None:
         self.failed = False
+        self.feed = feed
+        self.frame: Frame | None = None
+        """The latest, while the source gives any."""
         self._source, self._stepper, self._fps, self._hub = feed.source, feed.stepper, feed.fps, hub
         self._is_replay = isinstance(feed.source, Replay)
         # A camera gains its serial number once it is found, and a metric's label must stay.
@@ -72,14 +76,16 @@ class Pump:
         while not self._stopping.is_set():
             item = self._source.recv(STOP_CHECK_S)
             if isinstance(item, Frame):
+                self.frame = item
                 frames.inc()
                 if self._fps and last_t is not None:
                     dropped.inc(max(round((item.t - last_t) * self._fps) - 1, 0))
                 last_t = item.t
-                step = self._stepper.take(item, self._hub.wants_hands)
+                read_at = self._source._last_frame_at if isinstance(self._source, Camera) else None
+                step = self._stepper.take(item, self._hub.wants_hands, read_at)
                 loop.call_soon_threadsafe(self._hub.publish, self._source.name, step)
             elif item:
-                last_t = None
+                self.frame = last_t = None
                 loop.call_soon_threadsafe(self._hub.publish, self._source.name, self._stepper.finish())
                 loop.call_soon_threadsafe(self._announce, item)
 

@@ -17,9 +17,10 @@ from handcue.outputs.opening import open_outputs
 from handcue.server.app import create_app
 from handcue.server.connections import HttpConnection, SocketConnection, allow_open_files
 from handcue.server.listening import listen
-from handcue.server.service import Service
+from handcue.server.service import Service, known_labels
 from handcue.server.sources import open_feeds
 from handcue.settings import ServiceSettings, SourceSettings
+from handcue.teaching.library import Library
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +33,12 @@ def run_service(settings: ServiceSettings, choice: SourceSettings) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), listen(settings) as sockets:
         bundle = settings.load_bundle()
-        couriers = open_outputs(settings, sockets[0].getsockname()[1], bundle.labels)
-        with open_feeds(choice, settings, bundle) as feeds:
-            _Server(Service(settings, bundle, feeds, couriers)).run(sockets)
+        library = Library(bundle)
+        couriers = open_outputs(
+            settings, sockets[0].getsockname()[1], known_labels(settings, bundle, library)
+        )
+        with open_feeds(choice, settings, bundle, library) as feeds:
+            _Server(Service(settings, bundle, library, feeds, couriers)).run(sockets)
 
 
 class _Server(uvicorn.Server):

@@ -16,6 +16,8 @@ from handcue.settings import ServiceSettings, SourceSettings
 from handcue.sources.camera import Camera
 from handcue.sources.live import LiveSource, Profile
 from handcue.sources.replay import Replay
+from handcue.sources.synthetic import SyntheticSource
+from handcue.teaching.repertoire import Teacher
 
 log = logging.getLogger(__name__)
 
@@ -23,15 +25,17 @@ DEFAULT_FPS = 30
 
 
 @contextmanager
-def open_feeds(choice: SourceSettings, settings: ServiceSettings, bundle: Bundle) -> Iterator[list[Feed]]:
-    Recognizer(bundle, settings.tuning())  # Refuses a wrong label even with no source.
+def open_feeds(
+    choice: SourceSettings, settings: ServiceSettings, bundle: Bundle, taught: Teacher | None = None
+) -> Iterator[list[Feed]]:
+    Recognizer(bundle, settings.tuning(), taught)  # Refuses a wrong label even with no source.
     for unused in settings.cameras.keys() - choice.source:
         log.warning("The settings for the camera %r are not used: it is not among the sources", unused)
     with ExitStack() as stack:
         feeds = []
         for name in [name for name in choice.source if name != "none"]:
             own = settings.for_source(name)
-            stepper = Stepper(Recognizer(bundle, own.tuning()), own.tilt_deg)
+            stepper = Stepper(Recognizer(bundle, own.tuning(), taught), own.tilt_deg)
             source = open_source(name, own, choice.speed)
             stack.callback(source.stop)
             fps = Profile.parse(own.profile).fps if own.profile else DEFAULT_FPS
@@ -52,8 +56,6 @@ def open_source(name: str, settings: ServiceSettings, speed: float) -> LiveSourc
     reading = settings.reading(settings.hand_models, settings.zone(), settings.device)
     camera = settings.camera(reading.camera)
     if name == "synthetic":
-        from handcue.sources.synthetic import SyntheticSource
-
         return SyntheticSource()
     if named := re.fullmatch(r"realsense(?::(\w+))?", name):
         from handcue.sources.realsense import open_realsense

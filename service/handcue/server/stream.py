@@ -45,7 +45,7 @@ class _Stream:
         query = read_query(StreamQuery, websocket)
         tuning = service.tuning(query)
         self._session = StreamSession(
-            Recognizer(service.bundle, tuning),
+            Recognizer(service.bundle, tuning, service.library),
             service.settings.tracking(query.view(), tuning.zone),
             admit_pictures=lambda: held.enter_context(service.picture_streams.take()),
         )
@@ -89,8 +89,8 @@ class _Stream:
 
     def _report(self, step: Step) -> list[Sighting]:
         if self._session.publish:
-            return self._hub.publish(self._name, step)
-        return step.messages(self._name, self._gesture_ids)
+            return self._hub.publish(self._name, step, self._types)
+        return step.messages(self._name, self._gesture_ids, self._types)
 
     async def _reply(self, messages: list[Sighting]) -> None:
         for message in messages:

@@ -1,5 +1,6 @@
 """One client's header and frames, recognised. Every method blocks, so the endpoint calls them in a thread."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -28,10 +29,11 @@ class StreamSession:
         if self._decoder is None:
             self._decoder = self._start(parse(Header, message).completed_by(self._camera.view))
             return Step()
+        arrived_at = time.monotonic()
         with (metrics.TRACK if self._tracker else metrics.DECODE).time():
             frame = self._decoder.decode(parse(FrameMessage, message))
         (metrics.FRAMES if frame else metrics.FRAMES_DROPPED).labels("stream").inc()
-        return self._stepper.take(frame, pointing) if frame else Step()
+        return self._stepper.take(frame, pointing, arrived_at) if frame else Step()
 
     def finish(self) -> Step:
         if self._tracker:
