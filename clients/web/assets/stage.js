@@ -1,95 +1,72 @@
-const WRIST = 0;
-const PALM = 1;
-const INDEX_TIP = 9;
-const FINGERS = [2, 6, 10, 14, 18].map((base) => [base, base + 1, base + 2, base + 3]);
-const PALM_OUTLINE = [WRIST, ...FINGERS.map(([base]) => base)];
-const COLOURS = { right: "#5eead4", left: "#c4b5fd" };
-// In focal lengths: about what a camera sees.
-const VIEW = { width: 1.3, height: 0.95 };
-const TRAIL_S = 0.6;
+import { INDEX_TIP, drawSkeleton, drawTrail, palmLength, penFor } from "./drawing.js";
+
+// In focal lengths: the longer side of any picture, and what is shown without one.
+const PICTURE_SIDE = 1.25;
+const VIEW = { width: 1.1, height: 0.9, y: 0.02 };
+const TRAIL_S = 1.1;
 // A hand that is seen only for a moment gets no `leave`, so silence is what removes a hand.
 const STALE_MS = 500;
 
-/** Draws `hand` messages on a canvas. The performer's axes make it a mirror. */
+/** Draws `hand` messages on a canvas, over a picture if there is one. It is a mirror. */
 export class Stage {
   #canvas;
-  #pen;
   #onChange;
   #hands = new Map();
+  #view = VIEW;
+  #tilt = 0;
   #pending = 0;
 
-  /** `onChange` is told how many hands are in view. */
+  /** `onChange` is called when a hand comes, moves or goes. */
   constructor(canvas, onChange) {
     this.#canvas = canvas;
-    this.#pen = canvas.getContext("2d");
     this.#onChange = onChange;
     new ResizeObserver(() => this.#redraw()).observe(canvas);
   }
 
-  show({ source, track, hand, joints, t }) {
+  /** Those in view, each with its `joints` and `distance`. */
+  get hands() {
+    return [...this.#hands.values()];
+  }
+
+  /** Lines the hands up with a picture that fills the same box, or with none. */
+  fit(picture, tiltDeg = 0) {
+    const scale = picture && PICTURE_SIDE / Math.max(picture.width, picture.height);
+    this.#view = picture ? { width: scale * picture.width, height: scale * picture.height } : VIEW;
+    this.#tilt = (tiltDeg * Math.PI) / 180;
+  }
+
+  show({ source, track, hand, joints: levelled, distance, t }) {
     const key = `${source}/${track}`;
     const before = this.#hands.get(key);
     clearTimeout(before?.expiry);
-    const trail = (before?.trail ?? []).filter((point) => t - point.t < TRAIL_S);
-    trail.push({ t, joint: joints[INDEX_TIP] });
-    this.#hands.set(key, { hand, joints, trail, expiry: setTimeout(() => this.#remove(key), STALE_MS) });
+    const joints = levelled.map((joint) => this.#inPicture(joint));
+    const trail = [...(before?.trail ?? []).filter((point) => t - point.t < TRAIL_S), { t, at: joints[INDEX_TIP] }];
+    const expiry = setTimeout(() => this.#remove(key), STALE_MS);
+    this.#hands.set(key, { hand, joints, distance, trail, expiry });
+    this.#onChange();
     this.#redraw();
   }
 
   #remove(key) {
     this.#hands.delete(key);
+    this.#onChange();
     this.#redraw();
   }
 
+  #inPicture([x, y, z]) {
+    const [cos, sin] = [Math.cos(this.#tilt), Math.sin(this.#tilt)];
+    const depth = cos + y * sin;
+    return [x / depth, (y * cos - sin) / depth, z];
+  }
+
   #redraw() {
-    this.#onChange(this.#hands.size);
     cancelAnimationFrame(this.#pending);
     this.#pending = requestAnimationFrame(() => {
-      const width = (this.#canvas.width = this.#canvas.clientWidth * devicePixelRatio);
-      const height = (this.#canvas.height = this.#canvas.clientHeight * devicePixelRatio);
-      const scale = Math.min(width / VIEW.width, height / VIEW.height);
-      this.#pen.setTransform(scale, 0, 0, -scale, width / 2, height / 2);
-      this.#pen.lineCap = this.#pen.lineJoin = "round";
-      for (const hand of this.#hands.values()) this.#draw(hand);
+      const pen = penFor(this.#canvas, this.#view);
+      for (const { hand, joints, trail } of this.#hands.values()) {
+        drawTrail(pen, trail.map(({ at }) => at), 0.06 * palmLength(joints));
+        drawSkeleton(pen, joints, hand);
+      }
     });
-  }
-
-  #draw({ hand, joints, trail }) {
-    const pen = this.#pen;
-    const size = 2 * Math.hypot(...joints[PALM].map((value, axis) => value - joints[WRIST][axis]));
-    const pick = (indices) => indices.map((index) => joints[index]);
-    pen.strokeStyle = pen.fillStyle = COLOURS[hand];
-
-    trail.slice(1).forEach(({ joint }, index) => {
-      const freshness = (index + 1) / trail.length;
-      this.#stroke([[trail[index].joint, joint]], 0.07 * size * freshness, 0.5 * freshness);
-    });
-
-    const fingers = FINGERS.map(pick);
-    this.#stroke([...fingers, pick([...PALM_OUTLINE, WRIST])], 0.2 * size, 0.14);
-    this.#trace([pick(PALM_OUTLINE)]);
-    pen.fill();
-    this.#stroke(fingers.map((finger) => [joints[WRIST], ...finger]), 0.028 * size, 0.95);
-
-    pen.fillStyle = "#ffffff";
-    for (const [x, y] of [joints[WRIST], ...fingers.flat()]) {
-      pen.beginPath();
-      pen.arc(x, y, 0.032 * size, 0, 2 * Math.PI);
-      pen.fill();
-    }
-  }
-
-  #trace(lines) {
-    this.#pen.beginPath();
-    for (const line of lines) {
-      line.forEach(([x, y], index) => (index ? this.#pen.lineTo(x, y) : this.#pen.moveTo(x, y)));
-    }
-  }
-
-  #stroke(lines, width, opacity) {
-    this.#trace(lines);
-    this.#pen.lineWidth = width;
-    this.#pen.globalAlpha = opacity;
-    this.#pen.stroke();
   }
 }
