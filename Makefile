@@ -9,7 +9,7 @@ run: runtime
 	$(BIN)/handcue demo $(ARGS)
 
 test: lint
-	sh scripts/system-packages browser
+	sh scripts/system-packages tests
 	$(BIN)/pytest $(ARGS)
 
 lint: development
@@ -17,8 +17,8 @@ lint: development
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: runtime
-	$(BIN)/python tests/benchmarks/pipeline.py $(ARGS)
+bench: development
+	$(BIN)/python tests/benchmarks/run.py $(ARGS)
 
 runtime: .venv/runtime.stamp
 	sh scripts/system-packages libraries
