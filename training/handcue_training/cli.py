@@ -24,8 +24,11 @@ from handcue_training.evaluation.conditions import CONDITIONS
 from handcue_training.evaluation.report import clip_report, condition_report, run_streams, stream_report
 from handcue_training.evaluation.tables import print_report
 from handcue_training.labels import BUILT_IN, label_set, labels_in
+from handcue_training.papers.preset import load_preset
+from handcue_training.papers.protocol import find_protocol
 from handcue_training.recipe import fine_tuning_recipe, load_recipe
 from handcue_training.run import Run
+from handcue_training.segmentation.folders import read_label_folder
 
 app = typer.Typer(help="Train handcue's models.", add_completion=False, pretty_exceptions_enable=False)
 
@@ -168,6 +171,49 @@ def ship(
 
     shipping.ship(
         Run(work, load_takes(work), load_recipe(recipe), label_set(BUILT_IN), ALL, seed), out, device
+    )
+
+
+@app.command()
+def reproduce(
+    work: Work = _WORK,
+    preset: Annotated[
+        str, typer.Option(help="Sizes and schedules: cpu, full (the papers', for a GPU), or a TOML file.")
+    ] = "cpu",
+    only: Annotated[list[str] | None, typer.Option(help="Run only this row or segmenter.")] = None,
+    development: Annotated[
+        bool, typer.Option(help="Score on the development subjects, for choosing designs.")
+    ] = False,
+    part_labels: Annotated[
+        Path | None, typer.Option(help="Train the segmenters on the folder that this TOML file describes.")
+    ] = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+) -> None:
+    """Train the MLF-LSTM and HSFE papers' systems, and print their figures beside the papers'. It resumes."""
+    _need("torch", "onnx", "matplotlib", "huggingface_hub", "safetensors")
+    from handcue_training.papers import reproduce as papers
+    from handcue_training.papers.study import Study, with_depth
+    from handcue_training.papers.tables import print_results
+
+    sizes, protocol = load_preset(preset), find_protocol(load_takes(work), development)
+    depth = all(with_depth(takes) for fold in protocol.folds for takes in fold.parts)
+    segmenters, rows = papers.choose(sizes, only or (), depth)
+    labelled = read_label_folder(part_labels) if part_labels else None
+    typer.echo(printable(protocol.description))
+    if not depth:
+        typer.echo("The data has no depth images, so the rows that need them are left out.")
+    networks = work / "reproduce" / "networks"
+    networks.mkdir(parents=True, exist_ok=True)
+    out = networks.with_name("development" if development else "results")
+    studies = [Study(networks, sizes, fold, seed, device, labelled) for fold in protocol.folds]
+    report = papers.reproduce(studies, segmenters, rows, out)
+    settings = {"protocol": protocol.description, "seed": seed, "preset": sizes.model_dump()}
+    (out / "report.json").write_text(json.dumps(settings | report), "utf-8")
+    print_results(report, papers.tables_of(sizes))
+    typer.echo("The papers' figures are for 1,960 sequences to train and 840 to score, as in SHREC'17.")
+    typer.echo(
+        printable(f"Wrote report.json, pictures and bundles. Try: handcue serve --model {out / 'ROW'}")
     )
 
 

@@ -3,8 +3,9 @@
 import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -24,6 +25,7 @@ from handcue.recognition.manifest import FeatureName, Manifest, Share, Threshold
 from handcue_training.datasets.take import Kind
 
 SPOTTER, PARTS = "spotter", "parts"
+Model = TypeVar("Model", bound=BaseModel)
 _FINE_TUNING = {
     "steps": 400,
     "learning_rate": 0.002,
@@ -52,12 +54,15 @@ class NetworkSpec(BaseModel):
 
 class SpotterSpec(NetworkSpec):
     dilations: tuple[PositiveInt, ...]
+    branches: PositiveInt = 1
+    """Networks of this size whose scores are averaged."""
     lateness_cost: float
     """Nats per second. Raising it gives earlier events, and more that waiting would have ruled out."""
 
 
 class MemberSpec(NetworkSpec):
     features: FeatureName
+    network: Literal["mlf_lstm", "conv_attention"] = "mlf_lstm"
     live_share: Share
     """Of windows cut as the spotter would, against whole clips."""
     clip_weight: PositiveFloat
@@ -105,12 +110,15 @@ def fine_tuning_recipe(manifest: Manifest) -> Recipe:
 
 def load_recipe(path: Path | None) -> Recipe:
     """The recipe in this file, or the one that makes the shipped bundle."""
+    return read_toml(path or files("handcue_training") / "recipe.toml", Recipe, "recipe")
+
+
+def read_toml(path: Traversable, model: type[Model], what: str) -> Model:
     try:
-        text = (path or files("handcue_training") / "recipe.toml").read_text("utf-8-sig")
-        return Recipe.model_validate(tomllib.loads(text))
+        return model.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
     except ValidationError as error:
         problem = error.errors()[0]
         field, fault = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
-        raise InputError(f"{path}: correct {field}: {fault}") from error
+        raise InputError(f"{path}: correct {field or what}: {fault}") from error
     except (OSError, ValueError) as error:
-        raise InputError(f"cannot read the recipe {path}: {error}; give a TOML file") from error
+        raise InputError(f"cannot read the {what} {path}: {error}; give a TOML file") from error

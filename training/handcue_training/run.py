@@ -80,10 +80,15 @@ class Run:
             [label.name for label in self.labels],
             self.seed,
             self.init and read_manifest(self.init).spotter.sha256,
-            [(take.name, repr(take.annotations), _checksum(take)) for take in self.takes_for(name)],
+            [fingerprint(take) for take in self.takes_for(name)],
         ]
-        return self.work / f"{name}-{hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:12]}.pt"
+        return self.work / f"{name}-{digest(inputs)}.pt"
 
 
-def _checksum(take: Take) -> int:
-    return zlib.crc32(take.trace["image"].values.tobytes())
+def fingerprint(take: Take) -> tuple[str, str, int]:
+    return take.name, repr(take.annotations), zlib.crc32(take.trace["image"].values.tobytes())
+
+
+def digest(inputs: object) -> str:
+    """A short name for anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:12]

@@ -24,7 +24,8 @@ from handcue.hand.skeleton import (
     palm_normal,
     palm_size,
 )
-from handcue.hand.trace import Signal
+from handcue.hand.trace import Signal, Trace
+from handcue.recognition.papers.streams import STREAMS
 
 TICK_HZ = 15
 """The spotter's own rate. Frames at any rate are resampled to it."""
@@ -102,6 +103,8 @@ class Window:
 
     duration_s: Floats
     signals: dict[Signal, NDArray[Any]]
+    source: tuple[Trace, float, float] | None = None
+    """The trace, start and end of a single window, for the papers' inputs, which choose their own frames."""
 
 
 def _travel(joints: Joints, duration_s: Floats) -> Floats:
@@ -148,7 +151,18 @@ FEATURES: dict[str, Callable[[Joints, Floats], Floats]] = {
 
 
 def member_inputs(window: Window, features: str, signals: tuple[Signal, ...]) -> dict[str, NDArray[Any]]:
-    """A member's inputs by name. Its features are computed on the first of its signals."""
+    """A member's inputs by name. One of `FEATURES` is computed on the first of its signals.
+
+    Any other `features` are names of `STREAMS`, joined by "+".
+    """
+    if features not in FEATURES:
+        assert window.source
+        trace, start, end = window.source
+        streams = {name: STREAMS[name] for name in features.split("+")}
+        return {
+            name: stream.compute(stream.sample(trace[stream.signal], stream.times(start, end, None))[None])
+            for name, stream in streams.items()
+        }
     inputs = {"features": FEATURES[features](window.signals[signals[0]], window.duration_s)}
     if "depth" in signals:
         inputs["crops"] = window.signals["depth"]

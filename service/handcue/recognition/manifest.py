@@ -1,11 +1,12 @@
 """A bundle's manifest.json."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from handcue.hand.trace import Signal
 from handcue.recognition.features import FEATURES
+from handcue.recognition.papers.streams import STREAMS
 
 FORMAT_VERSION = 1
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -45,13 +46,26 @@ class Network(_Frozen):
 class Member(Network):
     name: str
     signals: tuple[Signal, ...] = Field(min_length=1)
-    features: FeatureName
+    features: str
+    """One of `FEATURES`, or names of `STREAMS` joined by "+"."""
     clip_weight: float = Field(gt=0)
     live_weight: float = Field(ge=0)
+
+    @model_validator(mode="after")
+    def _can_be_fed(self) -> Self:
+        names = self.features.split("+")
+        if not all(name in STREAMS and STREAMS[name].signal in self.signals for name in names):
+            _known(self.features)
+        return self
 
     @property
     def confirms(self) -> bool:
         return confirms(self.signals)
+
+
+class Segmenter(Network):
+    normalisation: Literal["mlf_depth", "hsfe_depth"] | None = None
+    """The one of `STREAMS` that its crops go through first."""
 
 
 class Thresholds(_Frozen):
@@ -75,8 +89,7 @@ class Manifest(_Frozen):
     labels: tuple[Label, ...] = Field(min_length=1)
     spotter: Network
     members: tuple[Member, ...]
-    parts: Network | None = None
-    """The hand-part segmenter."""
+    parts: Segmenter | None = None
     thresholds: Thresholds
     calibration: Calibration
     training: dict[str, Any]

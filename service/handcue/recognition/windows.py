@@ -23,7 +23,7 @@ def cut_window(trace: Trace, times: Seconds) -> Window:
         for signal, series in trace.items()
         if signal == "image" or _covers(series, times)
     }
-    return Window(np.array([times[-1] - times[0]], np.float32), signals)
+    return Window(np.array([times[-1] - times[0]], np.float32), signals, (trace, times[0], times[-1]))
 
 
 def even_times(start: float, end: float) -> Seconds:

@@ -25,6 +25,10 @@ def is_reserved(label: str) -> bool:
     return label in _SPLIT["reserved_labels"]
 
 
+def is_for_development(take: Take) -> bool:
+    return _matches(take, _SPLIT[DEVELOPMENT])
+
+
 def split(takes: Sequence[Take], fold: str) -> tuple[list[Take], list[Take]]:
     """The takes to train on and those to judge on. `all` is judged on what no fold trains on."""
     never = [take for take in takes if take.official_test or _matches(take, _SPLIT["never"])]

@@ -1,6 +1,6 @@
 """Depth crops with the region of each pixel, made from takes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -30,6 +30,11 @@ class Examples:
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(np.concatenate([p.crops for p in parts]), np.concatenate([p.masks for p in parts]))
+
+    def through(self, normalise: Callable[[Crop], Crop]) -> "Examples":
+        """What a depth normalisation takes away becomes background."""
+        crops = normalise(self.crops)
+        return Examples(crops, self.masks * (crops > 0))
 
     def draw(self, count: int, rng: Generator) -> tuple[Crop, Mask]:
         chosen = rng.integers(len(self.crops), size=count)

@@ -1,0 +1,1 @@
+"""The systems of the MLF-LSTM and HSFE papers, and `handcue-train reproduce`."""
