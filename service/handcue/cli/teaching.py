@@ -1,6 +1,7 @@
 """The commands that teach gestures and manage them."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -92,7 +93,13 @@ def import_(file: File, settings: ModelSettings, overwrite: Overwrite = False) -
         _show(summary, False, "imported ")
 
 
-MANAGING = {"list": list_, "rename": rename, "delete": delete, "export": export, "import": import_}
+MANAGING: dict[str, Callable[..., None]] = {
+    "list": list_,
+    "rename": rename,
+    "delete": delete,
+    "export": export,
+    "import": import_,
+}
 
 
 def _library(settings: ModelSettings) -> "Library":

@@ -55,6 +55,12 @@ def advise(gesture: Taught, bundle: Bundle, others: Repertoire) -> list[Advice]:
     ]
 
 
+def built_in_found(gesture: Taught, bundle: Bundle) -> tuple[str, ...]:
+    return tuple(
+        sorted({label for each in gesture.examples for label in _read_as(each, bundle, Repertoire())})
+    )
+
+
 def _odd_ones(gesture: Taught) -> tuple[int, ...]:
     if gesture.kind == "pose":
         points = np.array([pose_points(held_state(example)) for example in gesture.examples])

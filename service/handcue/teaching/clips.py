@@ -15,8 +15,8 @@ from handcue.teaching.holding import pose_in
 from handcue.teaching.movements import points_of
 from handcue.teaching.poses import held_state, is_held
 from handcue.teaching.repertoire import Repertoire, Teacher
-from handcue.teaching.stock import PLAIN
-from handcue.teaching.watcher import OVERRULING
+from handcue.teaching.stock import is_plain
+from handcue.teaching.watcher import OVERRULING, OVERRULING_ITS_LIKE
 
 # A longer clip is not one taught gesture, and matching it would only cost time.
 _MAX_CLIP_S = 60
@@ -32,7 +32,7 @@ def classify(bundle: Bundle, frames: Iterable[Frame], taught: Teacher, poses: bo
         return ensemble.classify(bundle, frames)
     frames = [frame for frame in frames if frame.hands]
     verdict, clip = ensemble.classify(bundle, frames), example_from(main_hand(frames))
-    margins = _margins(clip, repertoire, poses, verdict.gesture) if clip and clip.t[-1] <= _MAX_CLIP_S else {}
+    margins = _margins(clip, repertoire, poses, verdict) if clip and clip.t[-1] <= _MAX_CLIP_S else {}
     # The built-in gestures together have a margin of 0.
     *shares, rest = ensemble.softmax(
         np.array([*(margins.get(name, _RULED_OUT) for name in names), 0])
@@ -48,11 +48,14 @@ def classify(bundle: Bundle, frames: Iterable[Frame], taught: Teacher, poses: bo
     return replace(verdict, label=best, fingers=None, gesture=found, members=(*verdict.members, "taught"))
 
 
-def _margins(clip: Example, taught: Repertoire, stock: bool, is_built_in: bool) -> dict[str, float]:
-    points, bar = points_of(clip.states), OVERRULING if is_built_in else -_BENEFIT
-    margins = {name: each.margin(points) - bar for name, each in taught.movements[clip.side].items()}
+def _margins(clip: Example, taught: Repertoire, stock: bool, built_in: Classification) -> dict[str, float]:
+    points, margins = points_of(clip.states), {}
+    for name, movement in taught.movements[clip.side].items():
+        overruling = OVERRULING_ITS_LIKE if taught.sets_off(name, built_in.label) else OVERRULING
+        margins[name] = movement.margin(points) - (overruling if built_in.gesture else -_BENEFIT)
     if is_held(clip):
-        name, margin = pose_in(held_state(clip), taught, stock)
-        if name and not (is_built_in and name in PLAIN):
+        state = held_state(clip)
+        name, margin = pose_in(state, taught, stock)
+        if name and not (built_in.gesture and is_plain(state)):
             margins[name] = margin
     return margins

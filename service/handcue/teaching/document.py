@@ -51,6 +51,7 @@ class _Example(_Strict):
 class _Gesture(_Strict):
     name: str
     kind: Kind
+    sets_off: tuple[Annotated[str, Field(max_length=200)], ...] = Field((), max_length=200)
     examples: list[_Example] = Field(min_length=1, max_length=examples.MAX_EXAMPLES, fail_fast=True)
 
 
@@ -64,7 +65,12 @@ class _Document(_Version):
 
 def dump(gestures: Iterable[Taught]) -> bytes:
     content = [
-        {"name": gesture.name, "kind": gesture.kind, "examples": [_stored(each) for each in gesture.examples]}
+        {
+            "name": gesture.name,
+            "kind": gesture.kind,
+            "sets_off": gesture.sets_off,
+            "examples": [_stored(each) for each in gesture.examples],
+        }
         for gesture in gestures
     ]
     return json.dumps({"format_version": FORMAT_VERSION, "gestures": content}, separators=(",", ":")).encode()
@@ -90,6 +96,11 @@ def load(content: bytes) -> list[Taught]:
     except (ValueError, RecursionError):
         raise InputError(f"it is cut short or not JSON: {_CURE}") from None
     return [
-        Taught(clean_name(gesture.name), gesture.kind, tuple(each.example() for each in gesture.examples))
+        Taught(
+            clean_name(gesture.name),
+            gesture.kind,
+            tuple(each.example() for each in gesture.examples),
+            gesture.sets_off,
+        )
         for gesture in document.gestures
     ]

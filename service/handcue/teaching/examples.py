@@ -57,6 +57,8 @@ class Taught:
     name: str
     kind: Kind
     examples: tuple[Example, ...]
+    sets_off: tuple[str, ...] = ()
+    """The built-in gestures that were found in the examples when it was taught."""
 
 
 def example_of(frames: Iterable[Frame]) -> Example:

@@ -41,10 +41,12 @@ _JOINT = np.eye(JOINT_COUNT, dtype=np.float32)
 _SPANS = np.array(
     [*(_JOINT[a] - _JOINT[b] for a, b in _LENGTHS + _VECTORS), _JOINT[PALM], _JOINT[TIPS[1:3]].mean(0)]
 )
-_PALM_SIZE = np.float32([0] * GAPS.stop + [1 / 4] * 4 + [0] * 7)
-_GAINS = (np.float32([4] * LOG_SIZE + [12]) / np.sqrt(LAGS)[:, None]).astype(np.float32)
+_PALM_SIZE = np.array([0] * GAPS.stop + [1 / 4] * 4 + [0] * 7, np.float32)
+_GAINS = np.array(np.array([4] * LOG_SIZE + [12]) / np.sqrt(LAGS)[:, None], np.float32)
 _DEPTH = 0.7  # A tracker knows z less well than x and y.
-_SPEED_WEIGHTS = np.float32([0.3] * 14 + [0.9, 0.9, 0.9 * _DEPTH] * 2 + [0] * 9 + [1, 1, 0.7, 0.7, 2.4])
+_SPEED_WEIGHTS = np.array(
+    [0.3] * 14 + [0.9, 0.9, 0.9 * _DEPTH] * 2 + [0] * 9 + [1, 1, 0.7, 0.7, 2.4], np.float32
+)
 SPEED_LAG = 3
 
 
@@ -72,10 +74,10 @@ def changes_along(states: Floats) -> Floats:
     return changes(states, states[..., np.maximum(np.arange(states.shape[-2])[:, None] - LAGS, 0), :])
 
 
-def inputs(states: Floats, change: Floats, seen: NDArray[np.bool_]) -> Floats:
+def inputs(states: Floats, change: Floats, seen: NDArray[np.bool_] | np.bool_) -> Floats:
     """(..., INPUT_SIZE) for the embedding."""
     motion = np.arcsinh(change * _GAINS).reshape(*states.shape[:-1], -1)
-    return np.concatenate([states[..., POSE], motion, ~seen[..., None]], -1, dtype=np.float32)
+    return np.concatenate([states[..., POSE], motion, ~np.asarray(seen)[..., None]], -1, dtype=np.float32)
 
 
 def speeds(change: Floats) -> Floats:

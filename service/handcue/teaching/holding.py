@@ -9,7 +9,7 @@ from handcue.teaching.stock import stock_pose
 
 HOLD_TICKS = 6
 # A tracker's slip of a few frames does not end a pose.
-_SLIP_TICKS = 4
+_SLIP_TICKS, _SPENT_SLIP_TICKS = 4, 9
 # A pose that has been reported lasts while the hand is within this many tolerances, so that its edge
 # does not chatter.
 _STICKY = 1.35
@@ -38,6 +38,9 @@ class Hold:
     spent: bool = False
     reported: int = 0
 
+    def lasts(self, tick: int) -> bool:
+        return tick - self.last <= (_SPENT_SLIP_TICKS if self.spent else _SLIP_TICKS)
+
 
 class Holding:
     """Follows one hand."""
@@ -50,7 +53,7 @@ class Holding:
     def update(self, tick: int, name: str, margin: float, still: bool) -> Hold | None:
         """The hold that the hand is in on this tick. `name` is empty for none."""
         if self._holds:
-            self._holds = {key: hold for key, hold in self._holds.items() if tick - hold.last <= _SLIP_TICKS}
+            self._holds = {key: hold for key, hold in self._holds.items() if hold.lasts(tick)}
         if self.kept not in self._holds:
             self.kept = ""
         if not name:

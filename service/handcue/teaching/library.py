@@ -13,7 +13,7 @@ from handcue.hand.frame import Frame
 from handcue.limits import check_limit
 from handcue.recognition.bundle import Bundle
 from handcue.teaching import document
-from handcue.teaching.advice import Advice, advise
+from handcue.teaching.advice import Advice, advise, built_in_found
 from handcue.teaching.examples import MAX_EXAMPLES, MAX_GESTURES, Kind, Taught, clean_name, example_of
 from handcue.teaching.poses import kind_of
 from handcue.teaching.repertoire import Repertoire
@@ -91,6 +91,7 @@ class Library:
         with self._up_to_date():
             self._admit([clean_name(name)], overwrite)  # Before any video is tracked for nothing.
         gesture = taught_from(name, clips, kind)
+        gesture = replace(gesture, sets_off=built_in_found(gesture, self._bundle))
         others = [
             each for each in self._repertoire.gestures if each.name.casefold() != gesture.name.casefold()
         ]

@@ -44,7 +44,7 @@ class Bank:
             )
 
         def by_row(values: list[Floats], padding: float) -> np.typing.NDArray[np.int64]:
-            return (_MILLI * joined(values, padding).clip(_BARRED)).astype(np.int64) << _SHIFT
+            return np.asarray(_MILLI * joined(values, padding).clip(_BARRED), np.int64) << _SHIFT
 
         templates = [template for _, template in named]
         rows = joined([template.rows for template in templates], 0)
@@ -98,9 +98,9 @@ class Matcher:
             if end > limit
         ]
 
-    def promises(self, margin: float, begun_before: int, besides: str = "") -> bool:
-        """Whether a movement that is under way looks like passing the bar by this much."""
+    def promises(self, margin: float, begun_before: int) -> set[str]:
+        """The movements that are under way, and look like passing the bar by this much."""
         bank = self._bank
         good = (self._paths >> _SHIFT) * bank.outlook - bank.bars > margin
         good &= (self._paths & _START) < begun_before
-        return bool((bank.owner[good] != besides).any())
+        return set(bank.owner[good].tolist())

@@ -16,7 +16,7 @@ from handcue.teaching.trimming import movement_span
 
 MAX_TICKS = 90
 # A match must total this much. Examples that agree well raise the bar.
-_BAR, _LOWEST_BAR = 4.2, 3.6
+_BAR, _LOWEST_BAR = 4.4, 3.8
 _USUAL_AGREEMENT, _PER_AGREEMENT, _WORST_AGREEMENT = 7.0, 0.15, -3.0
 _ABOVE_STILLNESS = 1.0
 # A template is drawn towards the other examples, but not towards one that is far less like it.

@@ -13,7 +13,9 @@ from handcue.teaching.stock import stretched
 from handcue.teaching.trimming import runs
 
 # Of the reaches, the gaps, the palm's axes and the rays. One finger bent or stretched is about 1.5.
-_WEIGHTS = np.float32([1.0] + [1.5] * 4 + [0.5] * 6 + [1.0] * 3 + [0.9, 0.9, 0.6] * 2 + [0.3, 0.3, 0.2] * 3)
+_WEIGHTS = np.array(
+    [1.0] + [1.5] * 4 + [0.5] * 6 + [1.0] * 3 + [0.9, 0.9, 0.6] * 2 + [0.3, 0.3, 0.2] * 3, np.float32
+)
 TOLERANCE = 1.0
 HELD = 0.3
 """The speed under which a pose counts as held."""

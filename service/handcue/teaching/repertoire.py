@@ -28,6 +28,7 @@ class Repertoire:
     def __init__(self, gestures: Iterable[Taught] = ()) -> None:
         self.gestures = tuple(sorted(gestures, key=lambda gesture: gesture.name.casefold()))
         self.names = tuple(gesture.name for gesture in self.gestures)
+        self._sets_off = {(each.name, label) for each in self.gestures for label in each.sets_off}
         moving = [gesture for gesture in self.gestures if gesture.kind == "movement"]
         held = [gesture for gesture in self.gestures if gesture.kind == "pose"]
         self.movements = {side: {each.name: movement_of(each, side) for each in moving} for side in _SIDES}
@@ -36,6 +37,9 @@ class Repertoire:
 
     def current(self) -> Self:
         return self
+
+    def sets_off(self, name: str, built_in: str) -> bool:
+        return (name, built_in) in self._sets_off
 
     def labels(self, stock: bool) -> tuple[str, ...]:
         """A taught gesture takes the place of the stock pose of its name."""

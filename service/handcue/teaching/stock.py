@@ -6,8 +6,6 @@ from handcue.hand.skeleton import Floats
 from handcue.teaching.features import AXES, GAPS, RAYS, REACHES
 
 STOCK = ("fist", "open_palm", "pointing_up", "thumb_up", "thumb_down", "victory", "i_love_you")
-PLAIN = ("fist", "open_palm")
-"""What built-in gestures end in. Making one of these never takes the place of such a gesture."""
 
 # From the wrist to the tip, index to little finger.
 _STRETCHED = (1.5, 1.55, 1.45, 1.25)
@@ -22,6 +20,12 @@ _UPRIGHT = 0.7
 
 def stretched(state: Floats) -> list[bool]:
     return [reach > limit for reach, limit in zip(state[REACHES][1:].tolist(), _STRETCHED, strict=True)]
+
+
+def is_plain(state: Floats) -> bool:
+    """A fist or an open hand. Built-in gestures end in these, so making one never takes their place."""
+    curled = all(reach < limit for reach, limit in zip(state[REACHES][1:].tolist(), _CURLED, strict=True))
+    return all(stretched(state)) or (curled and stock_pose(state) == "fist")
 
 
 def stock_pose(state: Floats) -> str | None:

@@ -1,38 +1,39 @@
 """Finds taught gestures in one hand's ticks, and decides between them and the built-in ones."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from handcue.hand.frame import Side
-from handcue.hand.skeleton import Floats, Joints
+from handcue.hand.skeleton import Floats, Joints, norm
 from handcue.recognition.events import Sighted
 from handcue.recognition.features import TICK_HZ
 from handcue.teaching.embedding import embed
 from handcue.teaching.features import LAGS, REACHES, SPEED_LAG, STATE_SIZE, changes, describe, inputs, speeds
 from handcue.teaching.holding import HOLD_TICKS, Hold, Holding, pose_in
 from handcue.teaching.matcher import Match, Matcher
-from handcue.teaching.poses import HELD
+from handcue.teaching.poses import HELD, TOLERANCE, pose_points, same_fingers
 from handcue.teaching.repertoire import Repertoire
-from handcue.teaching.stock import PLAIN
+from handcue.teaching.stock import is_plain
 from handcue.teaching.trimming import MOVING
 
-OVERRULING = 1.2
-"""The margin with which a taught movement takes the place of a built-in gesture."""
+OVERRULING, OVERRULING_ITS_LIKE = 4.5, 1.2
+"""The margins with which a taught movement takes the place of a built-in gesture: of any, and of one that
+its own examples set off."""
 # By how much the ends of the sensitivity scale move the bar.
 _SENSITIVITY_RANGE = 1.5
-# A match is reported when it has stopped improving. A weak one waits longer, for a built-in to claim it,
-# and any one waits for a longer movement that begins like it.
-_SETTLE_TICKS, _WEAK_TICKS, _RIVAL_TICKS = 2, 5, 9
-_REST_TICKS = 3
-# A built-in gesture that begins this soon after a taught one is the hand going back.
-_RETURN_TICKS = 5
-# Once a built-in gesture has been reported, a second event for that motion or its return needs more.
-_RETURN_MARGIN = 0.8
+# A match is reported when it has stopped improving. One that is not sure waits longer, for a built-in
+# gesture to claim it, and any one waits for a longer movement that begins like it.
+_SETTLE_TICKS, _UNSURE_TICKS, _RIVAL_TICKS = 2, 5, 9
+_SURE = 3.0
+# What begins this soon after a gesture is probably the hand going back, or coming to rest.
+_RETURN_TICKS, _AFTER_TICKS = 5, 15
 _MAX_DELAY_TICKS = 10
 _OPENING_PALMS = 0.8
-_MEMORY = 32
+# A hand that drifts from one pose into a neighbouring one has not made a second.
+_DRIFT = 2 * TOLERANCE
+_MEMORY = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,12 +48,13 @@ class Watcher:
     def __init__(self, taught: Repertoire, stock: bool, side: Side, sensitivity: float) -> None:
         self._stock, self._side = stock, side
         self._least = _SENSITIVITY_RANGE * (1 - 2 * sensitivity)
-        self._states: Floats | None = None
+        self._states: Floats = np.zeros((_MEMORY, STATE_SIZE), np.float32)
+        self._tick = self._last_moving = -_MEMORY
         self._holding = Holding()
         self._waiting: list[_Waiting] = []
         self._moved = Match("", 0, -_MEMORY, -_MEMORY)
         self._posed: Hold | None = None
-        self._built_in_end = -math.inf
+        self._built_in_end = -_MEMORY
         self.learn(taught)
 
     def learn(self, taught: Repertoire) -> None:
@@ -63,26 +65,24 @@ class Watcher:
     def update(self, tick: int, joints: Joints, seen: np.bool_, built_in: list[Sighted]) -> list[Sighted]:
         """Take the canonical hand and what the bundle found on this tick. Gives what is to be reported."""
         state = describe(joints)
-        if self._states is None:
-            self._states = np.broadcast_to(state, (_MEMORY, STATE_SIZE)).copy()
-        self._states[tick % _MEMORY] = state
+        self._states[slice(None) if self._tick < 0 else tick % _MEMORY], self._tick = state, tick
         change = changes(state, self._states.take(tick - LAGS, 0, mode="wrap"))
+        speed = float(speeds(change))
+        if speed >= MOVING:
+            self._last_moving = tick
         if self._matcher:
             for match in self._matcher.update(tick, embed(inputs(state, change, seen)), self._least):
-                self._consider(match, bool(speeds(change) >= MOVING))
+                self._consider(match)
         hold = None
         if not seen:
             self._holding.wait()
         elif self._stock or self.taught.poses:
             name, margin = pose_in(state, self.taught, self._stock, self._holding.kept)
-            name = name if margin > self._least / 2 else ""
-            hold = self._holding.update(tick, name, margin, bool(name and speeds(change) < HELD))
-        for gesture in built_in:
-            if not self._is_aftermath(gesture, tick, self._states):
-                self._waiting.append(_Waiting(gesture, tick))
+            hold = self._holding.update(tick, name if margin > self._least / 2 else "", margin, speed < HELD)
+        self._waiting += [_Waiting(gesture, tick) for gesture in built_in if not self._is_aftermath(gesture)]
         if not (self._pending or self._waiting or (hold and not hold.spent)):
             return []
-        return [*self._movement(tick, hold), *self._pose(tick, hold), *self._built_in(tick, hold)]
+        return [*self._movement(hold), *self._pose(hold), *self._built_in(hold)]
 
     def finish(self) -> list[Sighted]:
         """Nothing more will come, so nothing waits."""
@@ -91,111 +91,132 @@ class Watcher:
         self._waiting = []
         return found
 
-    def _consider(self, match: Match, moving: bool) -> None:
-        again = match.name == self._moved.name
-        if match.start < self._moved.end + (_RETURN_TICKS if again else _REST_TICKS):
+    def _consider(self, match: Match) -> None:
+        moved = self._moved
+        if match.start < moved.end + SPEED_LAG:
             # Circling on and on is one gesture.
-            if again and moving:
-                self._moved = Match(match.name, match.margin, self._moved.start, match.end - _REST_TICKS)
-        elif match.start < self._built_in_end + _RETURN_TICKS and match.margin < OVERRULING + _RETURN_MARGIN:
-            pass
-        elif self._pending is None or match.margin > self._pending.margin:
+            if match.name == moved.name and self._last_moving == self._tick:
+                self._moved = replace(moved, end=max(moved.end, match.end - 1))
+            return
+        needed = -math.inf
+        if match.start < max(moved.end, self._posed.reported if self._posed else moved.end) + _AFTER_TICKS:
+            needed = _SURE
+        if match.start < self._built_in_end + _AFTER_TICKS:
+            needed = OVERRULING
+        better = self._pending is None or match.margin > self._pending.margin
+        if better and match.margin >= needed and match.start <= self._last_moving:
             self._pending = match
 
-    def _movement(self, tick: int, hold: Hold | None) -> list[Sighted]:
+    def _movement(self, hold: Hold | None) -> list[Sighted]:
         match = self._pending
         if match is None or self._matcher is None:
             return []
-        waited = tick - match.end
-        if waited < (_SETTLE_TICKS if match.margin >= OVERRULING else _WEAK_TICKS):
+        waited = self._tick - match.end
+        if waited < (_SETTLE_TICKS if match.margin >= OVERRULING else _UNSURE_TICKS):
             return []
         if waited < _RIVAL_TICKS and (
-            _yields(match, hold) or self._matcher.promises(match.margin, match.end, match.name)
+            self._yields(match, hold) or self._matcher.promises(match.margin, match.end) - {match.name}
         ):
             return []
         return self._report(match)
 
     def _report(self, match: Match) -> list[Sighted]:
         self._pending = None
-        apart = [waiting for waiting in self._waiting if waiting.gesture.end * TICK_HZ <= match.start]
-        if len(apart) < len(self._waiting) and match.margin < OVERRULING:
+        rivals = [each.gesture for each in self._waiting if _ticks(each.gesture.end) > match.start]
+        if not all(self._overrules(match, gesture) for gesture in rivals):
             return []
+        earlier = [each.gesture for each in self._waiting if each.gesture not in rivals]
         self._waiting, self._moved = [], match
-        return [*(w.gesture for w in apart), _sighted(match.name, match.margin, match.start, match.end - 1)]
+        return [*earlier, _sighted(match.name, match.margin, match.start, match.end - 1)]
 
-    def _pose(self, tick: int, hold: Hold | None) -> list[Sighted]:
+    def _pose(self, hold: Hold | None) -> list[Sighted]:
         if hold is None or hold.spent:
             return []
         # What a gesture leaves the hand in is no pose.
-        if hold.start <= max(self._moved.end, self._built_in_end) + _REST_TICKS:
-            self._holding.spend(hold)
-        if (
-            hold.spent
-            or hold.still_ticks < HOLD_TICKS
-            or (self._pending and not _yields(self._pending, hold))
-        ):
+        for end in self._moved.end, self._built_in_end:
+            if hold.start <= end + _AFTER_TICKS and not self._fingers_changed(end):
+                self._holding.spend(hold)
+        if self._posed and hold.start <= self._posed.last + _AFTER_TICKS:
+            drift = pose_points(self._state(self._tick) - self._state(self._posed.reported))
+            if norm(drift) < _DRIFT:
+                self._holding.spend(hold)
+        if hold.spent or hold.still_ticks < HOLD_TICKS:
             return []
-        if not all(_forms(waiting.gesture, hold) for waiting in self._waiting):
+        if self._pending and not self._yields(self._pending, hold):
+            return []
+        if not all(self._forms(waiting.gesture, hold) for waiting in self._waiting):
             return []
         self._holding.spend(hold)
-        self._waiting, self._pending, self._posed, hold.reported = [], None, hold, tick
-        return [_sighted(hold.name, hold.margin, tick - hold.still_ticks, tick)]
+        self._waiting, self._pending, self._posed, hold.reported = [], None, hold, self._tick
+        return [_sighted(hold.name, hold.margin, self._tick - hold.still_ticks, self._tick)]
 
-    def _built_in(self, tick: int, hold: Hold | None) -> list[Sighted]:
+    def _built_in(self, hold: Hold | None) -> list[Sighted]:
         found = []
-        while self._waiting and not self._is_contested(self._waiting[0], tick, hold):
+        while self._waiting and not self._is_contested(self._waiting[0], hold):
             found.append(self._waiting.pop(0).gesture)
-            self._built_in_end = found[-1].end * TICK_HZ
-            if (
-                self._pending
-                and self._pending.start < self._built_in_end
-                and self._pending.margin < OVERRULING
-            ):
+            self._built_in_end = min(_ticks(found[-1].end) + SPEED_LAG, self._tick)
+            if self._pending and self._pending.margin < OVERRULING:
                 self._pending = None
         return found
 
-    def _is_contested(self, waiting: _Waiting, tick: int, hold: Hold | None) -> bool:
-        end = waiting.gesture.end * TICK_HZ
-        if self._pending and self._pending.start < end and self._pending.margin >= OVERRULING:
+    def _is_contested(self, waiting: _Waiting, hold: Hold | None) -> bool:
+        gesture, end = waiting.gesture, _ticks(waiting.gesture.end)
+        if self._pending and self._pending.start < end and self._overrules(self._pending, gesture):
             return True
-        if tick - waiting.since >= _MAX_DELAY_TICKS:
+        if self._tick - waiting.since >= _MAX_DELAY_TICKS:
             return False
-        if hold and not hold.spent and _forms(waiting.gesture, hold):
+        if hold and not hold.spent and self._forms(gesture, hold):
             return True
-        return self._matcher is not None and self._matcher.promises(OVERRULING, math.ceil(end))
+        if self._matcher is None:
+            return False
+        alike = self._matcher.promises(OVERRULING_ITS_LIKE, end)
+        return any(self.taught.sets_off(name, gesture.label) for name in alike) or bool(
+            alike and self._matcher.promises(OVERRULING, end)
+        )
 
-    def _is_aftermath(self, gesture: Sighted, tick: int, states: Floats) -> bool:
+    def _overrules(self, match: Match, gesture: Sighted) -> bool:
+        alike = self.taught.sets_off(match.name, gesture.label)
+        return match.margin >= (OVERRULING_ITS_LIKE if alike else OVERRULING)
+
+    def _is_aftermath(self, gesture: Sighted) -> bool:
         """Whether it is only the end of a taught movement, or the hand opening from a pose."""
-        start = gesture.start * TICK_HZ
-        if start < self._moved.end + _RETURN_TICKS:
+        start, posed = _ticks(gesture.start), self._posed
+        if start < self._moved.end + _RETURN_TICKS and self._overrules(self._moved, gesture):
             return True
-        posed = self._posed
-        if posed is None or posed.name in PLAIN:
+        if posed is None or start > posed.last + SPEED_LAG or is_plain(self._state(posed.reported)):
             return False
-        if start < posed.reported + _RETURN_TICKS:
+        if start < posed.reported + _RETURN_TICKS and self.taught.sets_off(posed.name, gesture.label):
             return True
-        if not (
-            start <= posed.last + SPEED_LAG and tick - _MEMORY < posed.last - SPEED_LAG and posed.last < tick
-        ):
-            return False
-        opened = states[tick % _MEMORY] - states[(posed.last - SPEED_LAG) % _MEMORY]
+        opened = self._state(self._tick) - self._state(posed.last - SPEED_LAG)
         return bool(opened[REACHES].sum() > _OPENING_PALMS)
 
+    def _forms(self, gesture: Sighted, hold: Hold) -> bool:
+        """Whether the built-in gesture was only the hand taking up the pose."""
+        start = _ticks(gesture.start)
+        return self._took_up(hold, start) and (
+            self.taught.sets_off(hold.name, gesture.label) or self._fingers_changed(start)
+        )
 
-def _forms(gesture: Sighted, hold: Hold) -> bool:
-    """Whether the built-in gesture was only the hand taking up the pose."""
-    return hold.name not in PLAIN and hold.start >= gesture.start * TICK_HZ
+    def _yields(self, match: Match, hold: Hold | None) -> bool:
+        """Whether a weak movement may be only the hand taking up a pose."""
+        weak = match.margin < OVERRULING_ITS_LIKE
+        return weak and hold is not None and not hold.spent and self._took_up(hold, match.start)
+
+    def _took_up(self, hold: Hold, since: int) -> bool:
+        return hold.start >= since and not is_plain(self._state(self._tick))
+
+    def _fingers_changed(self, since: int) -> bool:
+        return not same_fingers(pose_points(self._state(since)), pose_points(self._state(self._tick)))
+
+    def _state(self, tick: int) -> Floats:
+        """Or the oldest that is remembered."""
+        state: Floats = self._states[min(max(tick, self._tick - _MEMORY + 1), self._tick) % _MEMORY]
+        return state
 
 
-def _yields(match: Match, hold: Hold | None) -> bool:
-    """Whether a weak movement may be only the hand taking up a pose."""
-    forming = hold is not None and not hold.spent and hold.name not in PLAIN and hold.start > match.start
-    return forming and match.margin < OVERRULING
-
-
-def _chance(margin: float) -> float:
-    return 1 / (1 + math.exp(-min(max(margin, -30), 30)))
+def _ticks(seconds: float) -> int:
+    return round(seconds * TICK_HZ)
 
 
 def _sighted(name: str, margin: float, start: int, end: int) -> Sighted:
-    return Sighted(name, None, _chance(margin), start / TICK_HZ, end / TICK_HZ)
+    return Sighted(name, None, 1 / (1 + math.exp(-margin)), start / TICK_HZ, end / TICK_HZ)

@@ -46,7 +46,8 @@ class Distances:
     def events(self, threshold: float) -> list[Gesture]:
         """One at each dip under the threshold. The next needs a new dip, a template's length later."""
         events: list[Gesture] = []
-        best, fired, armed = None, -1000, True
+        best: int | None = None
+        fired, armed = -1000, True
         for tick, distance in enumerate(self.distances):
             if distance >= threshold:
                 armed = True

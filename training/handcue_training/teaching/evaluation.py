@@ -85,7 +85,7 @@ class _Row:
             [_errors(tally(take, each.events(limit), names, ())) for limit in _THRESHOLDS]
             for take, each, names in self.baseline
         ]
-        return np.array(by_take, np.int64).reshape(-1, len(_THRESHOLDS)).sum(0)
+        return np.asarray(np.sum(by_take, 0), np.int64)
 
     @property
     def errors(self) -> int:
