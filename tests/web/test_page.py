@@ -1,11 +1,17 @@
+import itertools
+import json
 import shutil
+import threading
+from collections import deque
+from contextlib import contextmanager
 
 import httpx
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from websockets.sync.client import connect
 
-from ..server.talking import eventually, publish
+from ..server.talking import eventually, lines_of, publish
 
 INK = """(selector) => {
   const canvas = document.querySelector(selector);
@@ -16,6 +22,10 @@ DROP = """([name, content]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([content], name));
   document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+ON_GO = """() => {
+  const cue = document.querySelector("#lesson strong");
+  new MutationObserver(() => cue.textContent === "Go" && perform()).observe(cue, { childList: true });
 }"""
 
 
@@ -31,6 +41,27 @@ def swipe_pictures(data):
 def visit(page, service):
     page.goto(service.http)
     expect(page.locator("#gestures li")).to_have_count(14)
+
+
+@contextmanager
+def performer(service, recording):
+    """Publishes the recording's first hand, held still. Calling the result plays its first two seconds."""
+    header, *frames = lines_of(recording, publish=True)
+    hands, coming, over = [json.loads(frame)["hands"] for frame in frames[:60]], deque(), threading.Event()
+
+    def act():
+        with connect(f"{service.ws}/v1/stream?types=frame") as socket:
+            socket.send(header)
+            for number in itertools.takewhile(lambda _: not over.wait(0.02), itertools.count()):
+                socket.send(json.dumps({"t": number / 30, "hands": coming.popleft() if coming else hands[0]}))
+                socket.recv(60)
+
+    (thread := threading.Thread(target=act)).start()
+    try:
+        yield lambda: coming.extend([*hands, *[[]] * 75])
+    finally:
+        over.set()
+        thread.join()
 
 
 def test_the_synthetic_hand_is_drawn_labelled_and_performs_by_keyboard(page, serve):
@@ -132,6 +163,20 @@ def test_a_pose_is_taught_from_the_webcam_and_fires_at_once(page, pupil, webcam,
     assert [each["name"] for each in httpx.get(f"{pupil.http}/v1/gestures").json()["taught"]] == ["l'été"]
 
 
+def test_a_movement_keeps_its_direction_and_its_warning_is_shown(page, pupil, one_swipe):
+    visit(page, pupil)
+    with performer(pupil, one_swipe) as perform:
+        expect(page.locator("#hint")).to_be_hidden()
+        page.expose_function("perform", perform)
+        page.evaluate(ON_GO)
+        page.get_by_label("Name of the new gesture").fill("flick")
+        page.keyboard.press("Enter")
+        expect(page.locator("#notices")).to_contain_text("Learnt flick as a movement")
+    expect(page.locator("#notices")).to_contain_text("too like swipe_left")
+    page.get_by_role("button", name="Teach it again").click()
+    expect(page.locator("#lesson small")).to_have_text("flick: example 1 of 3")
+
+
 def test_taught_gestures_are_listed_renamed_exported_deleted_and_imported(page, pupil, circles):
     visit(page, pupil)
     files = [("file", path.read_bytes()) for path in circles[:3]]
@@ -175,6 +220,15 @@ def test_a_realsense_shows_depth_colour_and_parts(page, serve, data, tmp_path):
     eventually(lambda: page.evaluate(corner) == pytest.approx(int(colours[0, 3, -4, 1]), abs=12))
     page.get_by_text("Skeleton", exact=True).click()
     expect(page.locator("#picture")).to_be_hidden()
+
+
+def test_the_guide_is_animated(page, service):
+    visit(page, service)
+    tile = "document.querySelector('#gestures canvas').toDataURL()"
+    eventually(lambda: page.evaluate(INK, "#gestures canvas"))
+    seen = {page.evaluate(tile)}
+    page.emulate_media(reduced_motion="no-preference")
+    eventually(lambda: seen.add(page.evaluate(tile)) or len(seen) > 3)
 
 
 def test_hints_go_by_depth_or_else_by_the_size_of_the_hand(page, service):

@@ -54,7 +54,7 @@ export function showProbabilities({ probabilities }) {
 export function announce(gesture) {
   const [cue, log, entry] = [$("#cue"), $("#log"), fromTemplate("log-entry")];
   describe(cue, gesture);
-  describe(entry, gesture);
+  describe(entry, { ...gesture, fingers: null });
   $("time", entry).textContent = new Date(1000 * gesture.time).toLocaleTimeString([], { hourCycle: "h23" });
   log.prepend(entry);
   log.children[LOG_LENGTH]?.remove();

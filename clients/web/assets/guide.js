@@ -62,7 +62,9 @@ function tileFor({ label, motion, frames }) {
   button.onblur = button.onpointerleave = () => explain();
   button.onclick = () => {
     tile.began = performance.now();
-    if (canPerform) order(handcue.perform(label));
+    if (!canPerform) return;
+    order(handcue.perform(label));
+    $("#stage").scrollIntoView({ block: "nearest" });
   };
   return tile;
 }

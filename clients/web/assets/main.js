@@ -46,7 +46,7 @@ const presenters = {
   frame(frame) {
     if (usesWebcam() || frame.source === status().source || status().state !== "streaming") measure(frame);
   },
-  probabilities: showProbabilities,
+  probabilities: (message) => lesson.isOn || showProbabilities(message),
   hand(hand) {
     hasSeenHand = true;
     stage.show(hand);
