@@ -40,7 +40,7 @@ HEALTHCHECK --interval=10s --timeout=8s --start-period=60s CMD ["entrypoint", "h
 ENTRYPOINT ["entrypoint"]
 CMD ["serve"]
 
-# CUDA and cuDNN come as wheels, and the driver from the host.
+# CUDA and cuDNN come as wheels, and the driver from the host. pip's complaint about OpenCV is harmless.
 FROM cpu AS cuda
 USER root
 RUN --mount=type=cache,target=/var/cache/pip \

@@ -160,6 +160,20 @@ def test_an_upload_past_the_usual_limit_of_nginx_is_classified(cluster, one_swip
     assert httpx.post(cluster.url("/v1/classify"), content=padded, timeout=60).json()["label"] == "swipe_left"
 
 
+def test_a_gesture_taught_through_the_proxy_is_known_to_every_replica(cluster, one_swipe):
+    params = {"token": cluster.token}
+    taught = httpx.post(
+        cluster.url("/v1/gestures"),
+        params=params | {"name": "brush"},
+        content=one_swipe.read_bytes(),
+        timeout=60,
+    )
+    assert taught.status_code == 201, taught.text
+    for replica in cluster.replicas:
+        assert "brush" in httpx.get(f"{replica.http}/v1/gestures", params=params).text
+    assert httpx.delete(cluster.url("/v1/gestures/brush")).status_code == 204
+
+
 @pytest.mark.parametrize("password", [None, "wrong"])
 def test_the_broker_wants_the_token(cluster, password):
     with subscribed(cluster, password) as hear:
