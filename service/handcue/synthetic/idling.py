@@ -5,6 +5,7 @@ import numpy as np
 from handcue.synthetic import postures
 from handcue.synthetic.kinematics import (
     CURL,
+    FINGERING,
     KNUCKLE,
     PITCH,
     ROLL,
@@ -32,13 +33,14 @@ def idle(p: Performer) -> None:
         _stand,
         _talk,
         _talk,
+        *[_sign] * 4,
         *[_reposition] * 4,
     )(p)
 
 
 def _idle_pose(p: Performer) -> Pose:
     fingering = p.pick(
-        postures.open_hand, postures.open_hand, postures.relaxed, postures.relaxed, postures.pointing
+        *[postures.open_hand, postures.relaxed] * 2, postures.pointing, postures.any_shape, postures.any_shape
     )
     return p.at_home() + fingering(p) + postures.any_attitude(p)
 
@@ -53,23 +55,29 @@ def _outside(p: Performer, sideways: float) -> Pose:
 
 def enter(p: Performer) -> None:
     """The tracker finds the hand when it is already on its way."""
-    target, away = _idle_pose(p), _outside(p, p.pick(0, 0, 0, 0.2))
+    target, away = _idle_pose(p), _outside(p, p.pick(0, 0, 0, 0.2, -0.25))
     start = target + away
-    if p.chance(0.4):
-        start[KNUCKLE] += p.between(0, 30)
-        start[CURL] += p.between(0, 35)
+    if p.chance(0.65):
+        _let_go(p, start)
     p.settle(start)
     seconds = p.pick(1, 1, 1.6) * p.between(0.45, 1.2)
-    p.wait(-seconds * p.between(0.3, 0.65))
+    p.wait(-seconds * p.between(0.2, 0.65))
     p.move(target - start, seconds)
-    p.wait(p.between(0, 0.6))
+    p.wait(p.pick(1, 1, 3) * p.between(0, 0.6))
+
+
+def _let_go(p: Performer, pose: Pose) -> None:
+    """Where it rests, the hand hangs limp or holds something."""
+    pose[FINGERING] = p.pick(postures.relaxed, postures.relaxed, postures.claw, postures.fist)(p)[FINGERING]
+    pose[[Z, TWIST, YAW]] += p.between(0, 0.2), p.between(-20, 60), p.between(-20, 40)
 
 
 def leave(p: Performer) -> None:
-    change = _outside(p, p.pick(0, 0, 0, 0.15))
-    change[KNUCKLE], change[CURL] = p.between(0, 25), p.between(0, 25)
+    away = p.pose + _outside(p, p.pick(0, 0, 0, 0.15, -0.25))
+    if p.chance(0.65):
+        _let_go(p, away)
     seconds = p.between(0.45, 1.2)
-    p.move(change, seconds)
+    p.move(away - p.pose, seconds)
     p.wait(-seconds * p.between(0.25, 0.6))
 
 
@@ -128,6 +136,34 @@ def _talk(p: Performer) -> None:
         p.move(base + vigour * offset - p.pose, seconds)
         p.wait(-seconds * p.between(0.15, 0.45))
     p.wait(p.between(0.5, 1))
+
+
+def _sign(p: Performer) -> None:
+    """Signing or handling things: brisk, but oblique, small and repeated, or with all changing at once."""
+
+    def somewhere() -> Pose:
+        turned = pose_of({ROLL: p.between(-15, 80), TWIST: p.pick(0, 1, 1) * p.between(0, 160)})
+        return p.at_home() + postures.any_shape(p) + postures.any_attitude(p) + turned
+
+    p.settle(somewhere())
+    for _ in range(p.pick(1, 2, 3)):
+        p.wait(p.between(0.1, 0.9))
+        heading = np.radians(p.pick(0, 90, 180, 270) + p.between(35, 55))
+        oblique = pose_of({X: np.cos(heading), Y: np.sin(heading), Z: p.between(-0.5, 1)})
+        if p.chance(0.5):
+            p.move(somewhere() + oblique * p.between(0.04, 0.16) - p.pose, p.between(0.3, 0.8))
+            continue
+        beat = p.pick(
+            oblique * p.between(0.015, 0.05),
+            pose_of({Y: p.between(-0.05, 0.05), PITCH: p.between(-20, 20)}),
+            pose_of({Z: p.between(-0.04, 0.04), PITCH: p.between(-15, 15)}),
+            pose_of({TWIST: p.between(-35, 35)}),
+            pose_of({KNUCKLE[0]: p.between(10, 35), CURL[0]: p.between(0, 35)}),
+        )
+        seconds = p.between(0.12, 0.3)
+        for index in range(p.pick(3, 4, 6, 9)):
+            p.move(beat * (-1) ** index, seconds)
+    p.wait(p.between(0.6, 1.2))
 
 
 def _show_fingers(p: Performer) -> None:

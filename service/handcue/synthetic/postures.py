@@ -69,6 +69,17 @@ def pointing(p: Performer, count: int = 1) -> Pose:
     )
 
 
+def any_shape(p: Performer) -> Pose:
+    """Each finger by itself straight, bent or closed, as in counting, signing or holding something."""
+    shape = p.pick(open_hand, fist, fist, claw, pinched)(p)
+    for finger in zip(KNUCKLE, CURL, strict=True):
+        if p.chance(0.45):
+            shape[list(finger)] = p.pick(open_hand, open_hand, fist, fist, claw)(p)[list(finger)]
+    shape[THUMB_TUCK] *= p.pick(1, 1, 0)
+    shape[SPREAD] = p.pick(shape[SPREAD], p.between(0, 1.3))
+    return shape
+
+
 def upright(p: Performer) -> Pose:
     return pose_of({PITCH: p.between(-10, 45), ROLL: p.between(-15, 25), TWIST: p.between(-15, 30)})
 

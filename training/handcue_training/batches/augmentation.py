@@ -60,6 +60,16 @@ def vary_joints(
     return varied
 
 
+def redirect(joints: Joints, rng: Generator) -> Joints:
+    """(frames, 22, 3) idle motion with the wrist's path turned any way, and at times another's fingering."""
+    wrist = joints[:, :1]
+    shape = joints - wrist
+    if rng.random() < 0.3:
+        shape = shape[::-1]
+    turn = rotation(Z, rng.uniform(0, 360)) * (rng.choice([-1, 1]), 1, 1)
+    return np.asarray(wrist @ turn + shape @ rotation(Z, rng.uniform(-20, 20)), np.float32)
+
+
 def _wobble(rng: Generator, batch: int, frames: int, spread: float) -> Floats:
     """Noise that lasts for a few frames, as in a tracker's idea of the hand's size. Most get little."""
     noise = np.cumsum(rng.standard_normal((batch, frames + 4), np.float32), 1)

@@ -26,10 +26,17 @@ class Episode:
     """Whether the hand is gone after it, as against the episode being cut off."""
     keeps_amplitude: bool = False
     """Whether the hand's path must stay about as large as it is."""
+    idle: bool = False
+    """Whether it is recorded motion with no gesture in or before it, which stays so however it is turned."""
 
     def hold(self, seconds: float) -> None:
         self.source.append(self.source[-1])
         self.own.append(self.own[-1] + seconds)
+
+    def cut(self, to: float) -> None:
+        """The tracker finds the hand somewhere else, or takes another hand for it."""
+        self.source.append(to)
+        self.own.append(self.own[-1] + 1e-4)
 
     def play(self, until: float, speed: float) -> None:
         """Going backwards is a return stroke, which is no gesture."""
@@ -65,7 +72,9 @@ def plan_episode(lesson: Lesson, rng: Generator) -> Episode:
         episode = Episode(lesson, [first], leaves=True, keeps_amplitude=True)
         episode.play(last, speed)
         return episode
-    return _chunk(lesson, speed, rng) if last - first > _CHUNK_S[1] else _clip(lesson, speed, rng)
+    if last - first <= _CHUNK_S[1]:
+        return _clip(lesson, speed, rng)
+    return (rng.random() < 0.45 and _medley(lesson, speed, rng)) or _chunk(lesson, speed, rng)
 
 
 def _tight(lesson: Lesson, mark: Mark, speed: float, rng: Generator) -> Episode:
@@ -109,11 +118,22 @@ def _chunk(lesson: Lesson, speed: float, rng: Generator) -> Episode:
             start = mark.start - rng.uniform(0.3, 0.9)
             break
     start, end = max(start, first), min(max(start, first) + length, last)
-    # Idle motion played backwards is new idle motion.
-    if lesson.is_quiet(start, end) and rng.random() < 0.4:
-        start, end = end, start
     episode = Episode(lesson, [start], leaves=end == last)
     episode.play(end, speed)
+    return episode
+
+
+def _medley(lesson: Lesson, speed: float, rng: Generator) -> Episode | None:
+    """Pieces of idle motion, forwards or backwards, which gives far more of it than was recorded."""
+    starts = rng.uniform(*lesson.span, rng.choice([1, 2, 4]))
+    ends = np.clip(starts + rng.choice([-1, 1], len(starts)) * rng.uniform(1.5, 6, len(starts)), *lesson.span)
+    pieces = [piece for piece in zip(starts, ends, strict=True) if lesson.is_quiet(*sorted(piece))]
+    if not pieces:
+        return None
+    episode = Episode(lesson, [pieces[0][0]], leaves=rng.random() < 0.3, idle=True)
+    for start, end in pieces:
+        episode.cut(start)
+        episode.play(end, speed)
     return episode
 
 

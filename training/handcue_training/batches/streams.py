@@ -13,7 +13,7 @@ from handcue.hand.trace import Series
 from handcue.recognition.features import TICK_HZ, tick_features
 from handcue.recognition.identity import LOST_S
 from handcue.recognition.manifest import Label
-from handcue_training.batches.augmentation import vary_joints
+from handcue_training.batches.augmentation import redirect, vary_joints
 from handcue_training.batches.episodes import Episode, plan_episode
 from handcue_training.batches.sampling import Lottery
 from handcue_training.batches.timing import firing_times
@@ -98,6 +98,8 @@ def _film(episode: Episode, spec: SpotterSpec, rng: Generator) -> Series:
     for _ in range(rng.poisson(0.12 * times[-1]) if rng.random() < 0.4 else 0):
         seen &= np.abs(times - rng.uniform(0, times[-1])) > rng.uniform(0.03, 0.16)
     seen[0] = True
+    if episode.idle and rng.random() < 0.6:
+        image = redirect(image, rng)
     amplitude = _KEPT_AMPLITUDE if episode.keeps_amplitude else spec.amplitude
     return Series(
         times[seen], vary_joints(image[None, seen], rng, spec.augmentation, amplitude, flat=True)[0]

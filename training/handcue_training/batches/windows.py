@@ -42,7 +42,7 @@ def window_batch(lottery: Lottery, spec: MemberSpec, labels: Sequence[Label], rn
     confirming = confirms(spec.signals)
     while len(drawn) < spec.batch:
         lesson = lottery.draw(rng)
-        can_be_quiet = confirming and not (lesson.take.is_clip and lesson.marks)
+        can_be_quiet = confirming and lesson.take.kind != "sequence"
         span, mark, slowed = None, None, 0.0
         if lesson.marks and not (can_be_quiet and rng.random() < 0.3):
             mark = lesson.marks[rng.integers(len(lesson.marks))]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from handcue.hand.trace import Trace
+from handcue.hand.trace import Series, Trace
 from handcue.recognition.events import Fingers
 from handcue_training.datasets.split import is_look_alike, is_reserved
 from handcue_training.datasets.strokes import find_stroke, is_one_stroke
@@ -14,6 +14,7 @@ AFTERMATH_S = 2.0
 """How long after a gesture the hand may still be returning from it."""
 # A clip's gesture may well have happened while the hand was lost.
 _MIN_SEEN_SHARE = 0.55
+_LONG_CLIP_S, _LEAVING_S = 1.8, 0.35
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,15 @@ class Lesson:
         return all(end <= first or start >= last for first, last in busy)
 
 
+def _before_leaving(take: Take) -> Trace:
+    """A long recorded clip ends with the hand on its way back, which can outdo the gesture itself."""
+    image = take.trace["image"]
+    if take.kind != "recording" or not take.is_clip or image.t[-1] - image.t[0] < _LONG_CLIP_S:
+        return take.trace
+    kept = image.t < image.t[-1] - _LEAVING_S
+    return take.trace | {"image": Series(image.t[kept], image.values[kept])}
+
+
 def lesson_of(take: Take, labels: Sequence[str]) -> Lesson | None:
     """None if nothing can be learned from the take."""
     if not take.trace or len(take.trace["image"].t) < 5:
@@ -62,7 +72,7 @@ def lesson_of(take: Take, labels: Sequence[str]) -> Lesson | None:
             continue
         stroke = None
         if is_one_stroke(label) and take.kind != "synthetic":
-            stroke = find_stroke(take.trace, label, annotation.start, annotation.end)
+            stroke = find_stroke(_before_leaving(take), label, annotation.start, annotation.end)
             # A recording whose swipe does not show has a missed cue or lost frames.
             span = stroke or (None if take.kind == "recording" and label.startswith("swipe") else span)
         if span is None or (take.is_clip and take.seen_share < _MIN_SEEN_SHARE):
