@@ -8,6 +8,7 @@ from torch.nn import functional
 from handcue.recognition.features import TICK_HZ
 from handcue_training.batches.streams import EDGE_TICKS, HOLD_TICKS, StreamBatch
 from handcue_training.batches.windows import WindowBatch
+from handcue_training.networks.spotter import SpotterNet
 
 # Gestures are about this many ticks apart, so the loss is about per gesture.
 _TICKS_PER_GESTURE = 100
@@ -28,6 +29,11 @@ def member_loss(net: nn.Module, batch: WindowBatch, device: torch.device) -> Ten
 
 
 def spotter_loss(net: nn.Module, batch: StreamBatch, lateness_cost: float, device: torch.device) -> Tensor:
+    assert isinstance(net, SpotterNet)
+    return torch.stack([_branch_loss(branch, batch, lateness_cost, device) for branch in net.each]).mean()
+
+
+def _branch_loss(net: nn.Module, batch: StreamBatch, lateness_cost: float, device: torch.device) -> Tensor:
     """The likelihood of exactly one right firing in each gesture's window, and of silence elsewhere."""
     features, age, silent = (
         torch.as_tensor(x, device=device) for x in (batch.features, batch.age, batch.silent)

@@ -29,6 +29,8 @@ def start_from(bundle: Path, name: str, net: nn.Module, labels: Sequence[Label])
     state = net.state_dict()
     for initializer in graph.initializer:
         key = initializer.name.removeprefix("net.")
+        if name == SPOTTER and not key.startswith("branches."):
+            key = f"branches.0.{key}"  # A bundle whose recipe has no `branches` stores its one branch bare.
         weights = torch.tensor(onnx.numpy_helper.to_array(initializer))
         if key not in state or state[key].shape[1:] != weights.shape[1:]:
             raise HandcueError(f"{name} in {bundle} is not the recipe's network: leave out --recipe")

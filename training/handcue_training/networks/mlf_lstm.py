@@ -1,10 +1,8 @@
-"""The multi-level feature LSTM (MLF-LSTM, section 5), and the depth-shape member built on it."""
+"""The multi-level feature LSTM (MLF-LSTM, section 5)."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-
-from handcue.hand.crop import CROP_PX
 
 
 class _Conv1d(nn.Linear):
@@ -56,34 +54,3 @@ class MlfLstm(nn.Module):
             levels.append(x.mean(1))
         summary = self.dense(torch.cat(levels, -1))
         return self.head_label(summary), self.head_fingers(summary) + self.shared_fingers(summary)
-
-
-def _stage(inputs: int, outputs: int, kernel: int, stride: int) -> list[nn.Module]:
-    return [nn.Conv2d(inputs, outputs, kernel, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU()]
-
-
-class DepthShapeLstm(nn.Module):
-    """A small encoder of the hand's shape in each depth crop (section 4.3), feeding an MLF-LSTM."""
-
-    def __init__(self, inputs: int, labels: int, width: int, dropout: float) -> None:
-        super().__init__()
-        self.encoder = nn.Sequential(
-            *_stage(2, 16, 4, 2),
-            *_stage(16, 32, 3, 2),
-            *_stage(32, 64, 3, 2),
-            *_stage(64, 64, 3, 2),
-            nn.Flatten(),
-        )
-        self.shape = nn.Sequential(nn.Linear(64 * 3 * 3, width), nn.LayerNorm(width))
-        self.path = nn.Linear(2 * inputs, width // 2)
-        self.sequence = MlfLstm(width + width // 2, labels, width, dropout)
-
-    def forward(self, features: Tensor, crops: Tensor) -> tuple[Tensor, Tensor]:
-        # Every second crop is enough for the shape, at half the cost. The path keeps all 32 frames.
-        crops = crops[:, ::2].reshape(-1, CROP_PX, CROP_PX).float()
-        hand = crops.clamp(max=1)
-        pictures = torch.stack([hand, hand * (crops - 128) / 32], -1).permute(0, 3, 1, 2)
-        path = self.path(torch.cat([features[:, ::2], features[:, 1::2]], -1))
-        shape = self.shape(self.encoder(pictures)).reshape(path.shape[0], path.shape[1], -1)
-        outputs: tuple[Tensor, Tensor] = self.sequence(torch.cat([shape, path], -1))
-        return outputs

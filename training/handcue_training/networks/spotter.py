@@ -8,6 +8,8 @@ from torch.nn import functional
 
 from handcue.recognition.features import TICK_FEATURES
 
+_LEAST = 1e-9
+
 
 class _Block(nn.Module):
     def __init__(self, width: int, dilation: int) -> None:
@@ -23,7 +25,7 @@ class _Block(nn.Module):
         return x + change
 
 
-class SpotterNet(nn.Module):
+class Branch(nn.Module):
     """For each tick: logits of each label firing and of silence, and the seconds since the start and end."""
 
     def __init__(self, labels: int, width: int, dilations: Sequence[int], dropout: float) -> None:
@@ -53,25 +55,50 @@ class SpotterNet(nn.Module):
         x = self.norm(x)
         return self.head_firing(x), self.head_ago(x)
 
+    def step(self, features: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """One tick. `state` holds each block's recent inputs, newest first."""
+        x, kept, row = self.entry(features), [], 0
+        for block in self.blocks:
+            now, middle, end = block.norm(x), row + block.dilation, row + 2 * block.dilation
+            x = x + block.mix(torch.cat([now, state[middle - 1 : middle], state[end - 1 : end]], -1))
+            kept += [now, state[row : end - 1]]
+            row = end
+        x = self.norm(x)
+        return self.head_firing(x), self.head_ago(x), torch.cat(kept)
+
+
+class SpotterNet(nn.Module):
+    """Branches that are trained apart and averaged. They agree on gestures more than on their mistakes."""
+
+    def __init__(self, labels: int, width: int, dilations: Sequence[int], dropout: float, count: int) -> None:
+        super().__init__()
+        self.each = [Branch(labels, width, dilations, dropout) for _ in range(count)]
+        self.branches = nn.ModuleList(self.each)
+        self.state_shape = (2 * sum(dilations), width)
+
+    def forward(self, features: Tensor, age: Tensor) -> tuple[Tensor, Tensor]:
+        return _average(*zip(*(branch(features, age) for branch in self.each), strict=True))
+
 
 class SpotterStep(nn.Module):
-    """The same network for one tick. `state` holds each block's recent inputs, newest first."""
+    """The same network for one tick."""
 
     def __init__(self, net: SpotterNet) -> None:
         super().__init__()
         self.net = net
 
     def empty_state(self) -> Tensor:
-        return torch.zeros(
-            sum(2 * block.dilation for block in self.net.blocks), self.net.head_ago.in_features
-        )
+        return torch.zeros(self.net.state_shape).repeat(len(self.net.each), 1)
 
     def forward(self, features: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        x, kept, row = self.net.entry(features), [], 0
-        for block in self.net.blocks:
-            now, middle, end = block.norm(x), row + block.dilation, row + 2 * block.dilation
-            x = x + block.mix(torch.cat([now, state[middle - 1 : middle], state[end - 1 : end]], -1))
-            kept += [now, state[row : end - 1]]
-            row = end
-        x = self.net.norm(x)
-        return self.net.head_firing(x), self.net.head_ago(x), torch.cat(kept)
+        rows = self.net.state_shape[0]
+        steps = (
+            branch.step(features, state[index * rows : (index + 1) * rows])
+            for index, branch in enumerate(self.net.each)
+        )
+        logits, ago_s, states = zip(*steps, strict=True)
+        return *_average(logits, ago_s), torch.cat(states)
+
+
+def _average(logits: Sequence[Tensor], ago_s: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    return (torch.stack(list(logits)).softmax(-1).mean(0) + _LEAST).log(), torch.stack(list(ago_s)).mean(0)
