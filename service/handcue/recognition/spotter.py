@@ -14,6 +14,8 @@ from handcue.recognition.features import LAGS, tick_features
 MIN_SPAN_S, MAX_SPAN_S = 0.15, 6.0
 # The network holds a true firing for four ticks. One that lasts a single tick is a doubt.
 _HELD_TICKS = 2
+# A first tick counts to this power, so that only a sure one need not wait for the second.
+_HASTE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +53,7 @@ class Spotter:
                 None, {"features": features[None], "state": self._state}
             )
             self._recent.append(softmax(logits[0])[:-1])
-            scores = np.min(self._recent, 0)
+            scores = np.maximum(np.min(self._recent, 0), self._recent[-1] ** _HASTE)
             self._spent &= scores > self._threshold / 2
             scores[self._spent] = 0
             if scores.max() >= self._threshold:

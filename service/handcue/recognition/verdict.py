@@ -18,6 +18,8 @@ from handcue.recognition.windows import LEAD_S, cut_window, even_times
 _SENSITIVITY_RANGE = 2.0
 # No network may rule a label out by itself.
 _DOUBT = 0.01
+# The spotter's part in the vote on the label. The members see the whole span, and name it better.
+_LABEL_SHARE = 0.35
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,15 +48,16 @@ def judge(bundle: Bundle, candidate: Candidate, trace: Trace, sensitivity: float
 
     confirming = ask(bundle, [member for member in live if member.confirms], window)
     weights = np.array([opinion.member.live_weight for opinion in confirming])
-    weights *= (1 - share) / weights.sum()
-    confirmed = float(np.prod([opinion.gesture for opinion in confirming] ** weights))
+    weights /= weights.sum()
+    confirmed = float(np.prod([opinion.gesture for opinion in confirming] ** ((1 - share) * weights)))
     if logit(spotted**share * confirmed) < needed:
         return None
 
     labelling = ask(bundle, [member for member in live if not member.confirms], window)
     votes = [candidate.scores / spotted, *(opinion.labels for opinion in confirming + labelling)]
-    by_image = _pool(votes[: 1 + len(confirming)], [share, *weights])
-    all_weights = [share, *weights, *(opinion.member.live_weight for opinion in labelling)]
+    image_weights = [_LABEL_SHARE, *((1 - _LABEL_SHARE) * weights)]
+    by_image = _pool(votes[: len(image_weights)], image_weights)
+    all_weights = [*image_weights, *(opinion.member.live_weight for opinion in labelling)]
     by_all = _pool(votes, all_weights)
     agreed = confirmed * float(max(by_image.max(), by_all.max()))
     if logit(spotted**share * agreed) < needed:
