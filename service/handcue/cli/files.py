@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,9 +11,8 @@ import typer
 from handcue.cli.errors import complain, printable
 from handcue.errors import HandcueError
 from handcue.server.messages import GestureMessage, Model, Verdict, report_gestures
-from handcue.settings import InputOptions, ModelSettings, SpotSettings, ZoneOptions
+from handcue.settings import InputOptions, ModelSettings, PoseOptions, SpotSettings, ZoneOptions
 from handcue.sources.files import read_frames
-from handcue.teaching.settings import PoseSettings
 
 if TYPE_CHECKING:
     from handcue.recognition.bundle import Bundle
@@ -27,12 +26,15 @@ Paths = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 
+class ClassifySettings(ModelSettings, PoseOptions):
+    pass
+
+
 def classify(
     paths: Paths,
     options: InputOptions,
     within: ZoneOptions,
-    settings: ModelSettings,
-    stock: PoseSettings,
+    settings: ClassifySettings,
     as_json: AsJson = False,
 ) -> None:
     """Name the one gesture in each table, sequence folder, zip, recording or video."""
@@ -43,20 +45,20 @@ def classify(
     taught = open_library(bundle)
 
     def show(path: Path) -> None:
-        verdict = Verdict(**asdict(clips.classify(bundle, read_frames(path, reading), taught, stock.poses)))
+        verdict = Verdict(
+            **asdict(clips.classify(bundle, read_frames(path, reading), taught, settings.poses))
+        )
         words = _named(verdict) if verdict.gesture else f"no gesture; the nearest is {_named(verdict)}"
         _print(path, verdict if as_json else words)
 
     _for_each(paths, show)
 
 
-def spot(
-    paths: Paths, options: InputOptions, settings: SpotSettings, stock: PoseSettings, as_json: AsJson = False
-) -> None:
+def spot(paths: Paths, options: InputOptions, settings: SpotSettings, as_json: AsJson = False) -> None:
     """Find every gesture in recordings, videos, .bag or .db3 files, as the live path would."""
     from handcue.recognition import recognizer
 
-    tuning = replace(settings.tuning(), poses=stock.poses)
+    tuning = settings.tuning()
     reading = options.reading(settings.hand_models, tuning.zone, settings.device)
     bundle = settings.load_bundle()
     taught = open_library(bundle)

@@ -60,7 +60,8 @@ class Distances:
             if best is not None and (tick - best >= _SETTLE_TICKS or tick == len(self.times) - 1):
                 t = self.times[tick]
                 events.append(Gesture(0, "right", self.labels[best], None, 1.0, t, t, t))
-                best, fired, armed = None, best, distance >= threshold
+                fired, armed = best, distance >= threshold
+                best = None
         return events
 
 
