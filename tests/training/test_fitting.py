@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import onnx
 import pytest
 import torch
 
 from handcue.errors import HandcueError
 from handcue.recognition.bundle import Bundle, read_manifest
+from handcue.recognition.manifest import Network
 from handcue_training import export, fitting
 from handcue_training.datasets.simulated import simulate
 from handcue_training.labels import BUILT_IN, label_set
@@ -102,4 +104,19 @@ def test_a_bundle_gives_back_every_weight(run, exported, name):
 def test_known_labels_keep_their_outputs_in_a_new_label_set(run, exported):
     net, original = build(RECIPE.spotter, 2), fitting.trained(run, "spotter")
     start_from(exported, "spotter", net, label_set(["snap", "tap"]))
-    assert torch.equal(net.head_firing.weight[1:], original.head_firing.weight[[BUILT_IN.index("tap"), -1]])
+    for new, old in zip(net.each, original.each, strict=True):
+        assert torch.equal(new.head_firing.weight[1:], old.head_firing.weight[[BUILT_IN.index("tap"), -1]])
+
+
+def test_a_spotter_stored_without_branches_can_be_fine_tuned(exported, tmp_path):
+    spec = RECIPE.spotter.model_copy(update={"branches": 1})
+    original, net = build(spec, len(BUILT_IN)).eval(), build(spec, len(BUILT_IN))
+    model = onnx.load_from_string(export.spotter_model(original))
+    for weights in model.graph.initializer:
+        weights.name = weights.name.replace("branches.0.", "")
+    bare = model.SerializeToString()
+    stored = Network(**export.stored_as("spotter", bare))
+    manifest = read_manifest(exported).model_copy(update={"spotter": stored})
+    export.write_bundle(tmp_path, manifest, {stored.file: bare})
+    start_from(tmp_path, "spotter", net, label_set(BUILT_IN))
+    assert same_weights(net, original)

@@ -104,8 +104,10 @@ class Recipe(BaseModel):
 
 
 def fine_tuning_recipe(manifest: Manifest) -> Recipe:
-    """A bundle's own networks, trained briefly and mostly on recordings. Its segmenter stays as it is."""
-    return Recipe.model_validate(manifest.training["recipe"] | {PARTS: None}).with_each(_FINE_TUNING)
+    """A bundle's live networks, trained briefly and mostly on recordings. Its segmenter stays as it is."""
+    recipe = Recipe.model_validate(manifest.training["recipe"])
+    live = {name: spec for name, spec in recipe.members.items() if spec.live_weight}
+    return recipe.model_copy(update={"members": live, PARTS: None}).with_each(_FINE_TUNING)
 
 
 def load_recipe(path: Path | None) -> Recipe:

@@ -1,0 +1,38 @@
+import numpy as np
+
+from handcue.hand.skeleton import norm
+from handcue.hand.trace import Series
+from handcue.synthetic.idling import idle
+from handcue.synthetic.performer import Performer
+from handcue_training.batches.augmentation import redirect
+from handcue_training.batches.episodes import plan_episode
+from handcue_training.datasets.lessons import AFTERMATH_S, Lesson, Mark
+from handcue_training.datasets.take import Take
+
+TIMES = np.arange(0, 40, 0.05)
+
+
+def idle_joints():
+    performer = Performer(np.random.default_rng(0))
+    while performer.t < TIMES[-1]:
+        idle(performer)
+    return performer.joints(TIMES)
+
+
+def test_idle_episodes_never_replay_a_gesture_or_its_return():
+    take = Take("take", "recording", TIMES, {"image": Series(TIMES, idle_joints())}, "right", ())
+    lesson, rng = Lesson(take, (Mark(0, None, 19, 20, exact=True),), ()), np.random.default_rng(0)
+    episodes = [episode for _ in range(200) if (episode := plan_episode(lesson, rng)).idle]
+    assert len(episodes) > 20
+    for episode in episodes:
+        shown = np.interp(np.arange(0.01, episode.own[-1], 1 / 15), episode.own, episode.source)
+        assert not episode.marks and not ((shown > 19) & (shown < 20 + AFTERMATH_S)).any()
+
+
+def test_redirected_motion_goes_elsewhere_at_the_same_speed():
+    joints = idle_joints()
+    before, after = (
+        np.diff(each[:, 0], axis=0) for each in (joints, redirect(joints, np.random.default_rng(1)))
+    )
+    np.testing.assert_allclose(norm(after), norm(before), atol=1e-5)
+    assert not np.allclose(after, before, atol=1e-3)
