@@ -16,6 +16,8 @@ KNUCKLES = FINGERS[1:, 0]
 INDEX_KNUCKLE, MIDDLE_KNUCKLE, RING_KNUCKLE, LITTLE_KNUCKLE = KNUCKLES.tolist()
 PARENTS = np.array([WRIST, WRIST, *(j for finger in FINGERS for j in (WRIST, *finger[:3]))])
 _WRIST_TWICE_AND_FINGERS = np.array([WRIST, WRIST, *range(-20, 0)])
+_ADD_AXES, _MEAN_OF_KNUCKLES = np.ones(3, np.float32), np.full(4, 0.25, np.float32)
+LEAST_SIZE = np.float32(1e-6)
 
 
 def with_palm(joints: NDArray[np.floating]) -> Joints:
@@ -35,7 +37,8 @@ def norm(vectors: Floats) -> Floats:
 
 def palm_size(joints: Joints) -> Floats:
     """(...): the mean distance from wrist to knuckles, about 9 cm. It is the unit of all features."""
-    size: Floats = norm(joints[..., 6::4, :] - joints[..., :1, :]).mean(-1) + np.float32(1e-6)
+    spokes = joints[..., 6::4, :] - joints[..., :1, :]
+    size: Floats = np.sqrt((spokes * spokes) @ _ADD_AXES) @ _MEAN_OF_KNUCKLES + LEAST_SIZE
     return size
 
 

@@ -18,6 +18,16 @@ BRIDGE_S = 0.3
 """Between sightings this close the hand counts as seen. Across a longer gap it counts as lost."""
 
 
+def bridge(t: Any, before: Any, after: Any) -> tuple[Any, Any]:
+    """How far the hand has come between two sightings, and whether it counts as seen.
+
+    For floats and arrays alike. Beyond the last sighting, give its time as both.
+    """
+    gap, since = after - before, t - before
+    bridged = (gap <= BRIDGE_S) & (t <= after)
+    return bridged * since / (gap + (gap == 0)), bridged | (since < BRIDGE_S / 5)
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Series:
     """Joints or depth crops at increasing times. Never empty."""
@@ -34,12 +44,10 @@ class Series:
 
     def causal(self, times: Seconds) -> tuple[Joints, NDArray[np.bool_]]:
         """Joints and whether the hand was seen, looking at most `BRIDGE_S` ahead. A lost hand holds still."""
-        position = self._position(times)
-        before = position.astype(np.intp)
-        gap = self.t[np.minimum(before + 1, len(self.t) - 1)] - self.t[before]
-        bridged = (gap <= BRIDGE_S) & (times <= self.t[-1])
-        just_seen = times - self.t[before] < BRIDGE_S / 5
-        return self._blend(np.where(bridged, position, before)), bridged | just_seen
+        times = np.maximum(times, self.t[0])
+        before = self.t.searchsorted(times, "right") - 1
+        share, seen = bridge(times, self.t[before], self.t[np.minimum(before + 1, len(self.t) - 1)])
+        return self._blend(before + share), seen
 
     def _position(self, times: Seconds) -> NDArray[np.float64]:
         return np.interp(times, self.t, np.arange(len(self.t)))
@@ -70,7 +78,7 @@ def trace_of(sightings: Sequence[Sighting], side: Side) -> Trace:
         "depth": [(t, hand.crop) for t, hand in sightings if hand.crop is not None],
     }
     trace = {
-        signal: Series(np.array([t for t, _ in rows]), np.stack([value for _, value in rows]))
+        signal: Series(np.array([t for t, _ in rows]), np.array([value for _, value in rows]))
         for signal, rows in signals.items()
         if rows
     }

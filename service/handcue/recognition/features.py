@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from handcue.hand.skeleton import (
     INDEX_KNUCKLE,
     JOINT_COUNT,
+    KNUCKLES,
+    LEAST_SIZE,
     LITTLE_KNUCKLE,
     PALM,
     PARENTS,
@@ -21,7 +23,6 @@ from handcue.hand.skeleton import (
     Floats,
     Joints,
     norm,
-    palm_normal,
     palm_size,
 )
 from handcue.hand.trace import Signal, Trace
@@ -40,61 +41,93 @@ _PAIRS = np.triu_indices(JOINT_COUNT, 1)
 
 
 def _flat(points: Floats) -> Floats:
-    return points.reshape(*points.shape[:-2], -1)
+    return points.reshape((*points.shape[:-2], -1))
 
 
 def _join(*parts: NDArray[Any]) -> Floats:
     return np.concatenate(parts, -1, dtype=np.float32)
 
 
-def _shape(joints: Joints) -> tuple[Joints, Floats]:
-    """Joints about the wrist in palms, and the palm's size as (..., 1)."""
-    size = palm_size(joints)[..., None]
-    return (joints - joints[..., :1, :]) / size[..., None], size
+def _linear_parts(joints: Joints) -> Floats:
+    """All that `describe` needs and that is linear in the joints."""
+    shape = joints - joints[..., :1, :]
+    sides = _flat(np.concatenate([shape[:, KNUCKLES], shape[:, _GAPS[0]] - shape[:, _GAPS[1]]], 1))
+    index, little = shape[:, INDEX_KNUCKLE], shape[:, LITTLE_KNUCKLE]
+    markers = joints[:, _MARKERS]
+    spokes = markers[..., :2] - markers[..., :2].mean(1, keepdims=True)
+    return _join(
+        *(sides, index[:, [1, 2, 0, 2, 0, 1]]),
+        *(sides, little[:, [2, 0, 1, 1, 2, 0]]),
+        *(_flat(shape[:, 2:]), _flat(markers), _flat(spokes), _flat(joints[:, _PATHS, :2])),
+    )
 
 
-def _pose_and_step(joints: Joints, now: Any, before: Any) -> tuple[Floats, Floats]:
-    """The pose at the frames `now` and its change since the frames `before`; and every frame's size."""
-    shape, size = _shape(joints)
-    gaps = norm(shape[..., _GAPS[0], :] - shape[..., _GAPS[1], :])
-    markers = joints[..., _MARKERS, :]
-    step = _flat(markers[..., now, :, :] - markers[..., before, :, :]) / size[..., now, :]
-    spokes = shape[..., _MARKERS, :2]
-    spokes = spokes - spokes.mean(-2, keepdims=True)
-    old, new = spokes[..., before, :, :], spokes[..., now, :, :]
-    turn = np.arctan2(
-        (old[..., 0] * new[..., 1] - old[..., 1] * new[..., 0]).sum(-1), (old * new).sum((-1, -2))
+# A live hand is described one tick at a time, and then each NumPy call costs more than its arithmetic.
+# So one matrix gathers the parts, and another sums their products to 16 squared lengths and a cross product.
+_LINEAR = _linear_parts(np.eye(3 * JOINT_COUNT, dtype=np.float32).reshape(-1, JOINT_COUNT, 3))
+_FACTORS, _COFACTORS, _SHAPE, _PLACES = slice(0, 54), slice(54, 108), slice(108, 168), slice(168, None)
+_SUMS = np.zeros((54, 19), np.float32)
+_SUMS[:48, :16], _SUMS[48:, 16:] = np.eye(16).repeat(3, 0), np.vstack([np.eye(3), -np.eye(3)])
+_MEAN_OF_KNUCKLES = np.full((4, 1), 0.25, np.float32)
+
+# The parts of a description. The pose is the joints about the wrist, the palm's normal, and the gaps.
+_POSE, _GAP, _MARKER, _SPOKE = slice(0, 75), slice(63, 75), slice(75, 99), slice(99, 115)
+TRAIL, _LOG_SIZE, _SIZE = slice(115, 122), slice(121, 122), slice(122, 123)
+"""The trail is where the palm and two tips are in the picture, and then the log of the palm's size."""
+_GAINS = np.array([4] * 24 + [5] * 12 + [8, 15], np.float32)
+_ADD_SPOKES = np.ones((len(_MARKERS), 1), np.complex64)
+
+
+def describe(joints: Joints) -> Floats:
+    """What the features need of each frame, apart from any other."""
+    parts = _flat(joints).astype(np.float32, copy=False) @ _LINEAR
+    sums = (parts[..., _FACTORS] * parts[..., _COFACTORS]) @ _SUMS
+    lengths = np.sqrt(sums[..., :16])
+    size = lengths[..., :4] @ _MEAN_OF_KNUCKLES + LEAST_SIZE
+    gaps = lengths[..., 4:] - size
+    described = _join(
+        parts[..., _SHAPE], sums[..., 16:] / size, gaps, parts[..., _PLACES], np.log(size), size
     )
-    shape = shape[..., now, :, :]
-    features = _join(
-        _flat(shape[..., 2:, :]),
-        palm_normal(shape),
-        gaps[..., now, :] - 1,
-        np.arcsinh(4 * step),
-        np.arcsinh(5 * (gaps[..., now, :] - gaps[..., before, :])),
-        np.arcsinh(8 * turn[..., None]),
-        np.arcsinh(15 * np.log(size[..., now, :] / size[..., before, :])),
+    described[..., _POSE] /= size
+    return described
+
+
+def _pose_and_step(now: Floats, before: Floats) -> tuple[Floats, Floats]:
+    """The pose in some descriptions, and its change since others."""
+    change = now - before
+    turn = (before[..., _SPOKE].view(np.complex64).conj() * now[..., _SPOKE].view(np.complex64)) @ _ADD_SPOKES
+    step = _join(
+        change[..., _MARKER] / now[..., _SIZE],
+        change[..., _GAP],
+        np.arctan2(turn.imag, turn.real),
+        change[..., _LOG_SIZE],
     )
-    return features, size
+    return now[..., _POSE], np.arcsinh(step * _GAINS)
+
+
+def features_of_tick(now: Floats, before: Floats, trail: Floats, unseen: Any) -> Floats:
+    """(..., TICK_FEATURES) from the descriptions of a tick and the one before it.
+
+    `trail` is the `TRAIL` of those `LAGS` ago. `unseen` is (..., 2): if the hand was lost now, and before.
+    """
+    change = now[..., None, TRAIL] - trail
+    moved = np.arcsinh(change[..., :-1] / now[..., None, _SIZE])
+    return _join(*_pose_and_step(now, before), _flat(moved), 3 * change[..., -1], unseen)
 
 
 def tick_features(
     image: Joints, seen: NDArray[np.bool_], ticks: NDArray[np.intp], age: NDArray[np.intp]
 ) -> Floats:
     """(len(ticks), TICK_FEATURES) for those indices of a run of ticks; `age` counts each one's past."""
-    before = ticks - np.minimum(age, 1)
-    pose, size = _pose_and_step(image, ticks, before)
-    earlier = ticks[:, None] - np.minimum(age[:, None], LAGS)
-    paths = _flat(image[:, _PATHS, :2])
-    moved = (paths[ticks, None] - paths[earlier]) / size[ticks, None]
-    grown = np.log(size[ticks, None] / size[earlier])
-    return _join(pose, _flat(np.arcsinh(moved)), _flat(3 * grown), ~seen[ticks, None], ~seen[before, None])
+    described, before = describe(image), ticks - np.minimum(age, 1)
+    trail = described[ticks[:, None] - np.minimum(age[:, None], LAGS), TRAIL]
+    unseen = ~np.stack([seen[ticks], seen[before]], -1)
+    return features_of_tick(described[ticks], described[before], trail, unseen)
 
 
 TICK_FEATURES = 143
 
-_FRAMES = np.arange(WINDOW_FRAMES)
-_PREVIOUS = np.maximum(_FRAMES - 1, 0)
+_PREVIOUS = np.maximum(np.arange(WINDOW_FRAMES) - 1, 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,12 +153,13 @@ def _travel(joints: Joints, duration_s: Floats) -> Floats:
 
 def _points_and_motion(joints: Joints, duration_s: Floats) -> Floats:
     """MLF-LSTM's normalised points (4.1.3) and motion (4.1.1), without its turn to the first frame's pose."""
-    return _join(_pose_and_step(joints, _FRAMES, _PREVIOUS)[0], _travel(joints, duration_s))
+    described = describe(joints)
+    return _join(*_pose_and_step(described, described.take(_PREVIOUS, -2)), _travel(joints, duration_s))
 
 
 def _skeleton_shape(joints: Joints, duration_s: Floats) -> Floats:
     """MLF-LSTM's skeleton shape (4.1.2): the lengths of its 231 displacements, and the bones' directions."""
-    shape, _ = _shape(joints)
+    shape = (joints - joints[..., :1, :]) / palm_size(joints)[..., None, None]
     inner = shape @ shape.swapaxes(-1, -2)
     squares = np.diagonal(inner, axis1=-2, axis2=-1)
     lengths = np.sqrt(np.abs(squares[..., _PAIRS[0]] + squares[..., _PAIRS[1]] - 2 * inner[..., *_PAIRS]))

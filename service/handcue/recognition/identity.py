@@ -20,10 +20,10 @@ def match(known: Sequence[Sighting], t: float, hands: Sequence[Hand]) -> dict[in
     """For each index of `hands` that continues a known hand, the index of that one's last sighting."""
     pairs = []
     for old_index, (then, old) in enumerate(known):
-        size = float(palm_size(old.image))
+        size, palm = float(palm_size(old.image)), old.image[PALM].tolist()[:2]
         reach = min(_REACH + _REACH_PER_S * (t - then), _MAX_REACH)
         for index, new in enumerate(hands):
-            cost = math.dist(old.image[PALM, :2], new.image[PALM, :2]) / size
+            cost = math.dist(palm, new.image[PALM].tolist()[:2]) / size
             if old.side and new.side and old.side != new.side:
                 cost = 2 * cost + _OTHER_SIDE_COST
             if cost <= reach:

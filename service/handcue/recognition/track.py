@@ -2,21 +2,17 @@
 
 import math
 from collections import deque
-from itertools import islice
-
-import numpy as np
-from numpy.typing import NDArray
 
 from handcue.hand.axes import reflect
 from handcue.hand.frame import Hand, Side
-from handcue.hand.skeleton import Joints, Seconds
-from handcue.hand.trace import BRIDGE_S, Series, Sighting, trace_of, vote_side
+from handcue.hand.skeleton import Joints
+from handcue.hand.trace import BRIDGE_S, Sighting, bridge, trace_of, vote_side
 from handcue.recognition.bundle import Bundle
 from handcue.recognition.events import Enter, Event, Gesture, Leave, Sighted
 from handcue.recognition.features import TICK_HZ
 from handcue.recognition.identity import LOST_S
-from handcue.recognition.spotter import MAX_SPAN_S, Spotter
-from handcue.recognition.verdict import judge
+from handcue.recognition.spotter import MAX_SPAN_S, Candidate, Spotter
+from handcue.recognition.verdict import judge, may_fire
 from handcue.teaching.repertoire import Repertoire
 from handcue.teaching.watcher import Watcher
 
@@ -40,7 +36,6 @@ class Track:
         self._entered = t
         self._side: Side | None = None
         self._sightings: deque[Sighting] = deque([(0.0, hand)], maxlen=_MAX_SIGHTINGS)
-        self._unread = 1
         self._ticks = 0
         self._spotter = Spotter(bundle)
         self._fired = -math.inf
@@ -63,7 +58,6 @@ class Track:
         if hand is not None:
             self.last = (t, hand)
             self._sightings.append((now, hand))
-            self._unread += 1
             while self._sightings[0][0] < now - _HISTORY_S:
                 self._sightings.popleft()
         last_seen = self._sightings[-1][0]
@@ -84,42 +78,46 @@ class Track:
                 return events
             self._side = self.side
             events.append(Enter(self.number, self._side, t))
-        first, self._ticks = self._ticks, max(self._ticks, math.floor(until * TICK_HZ + 1e-4) + 1)
-        if first == self._ticks:
-            return events
-        times = np.round(np.arange(first, self._ticks) / TICK_HZ, 6)
-        recent = list(islice(reversed(self._sightings), self._unread + 1))[::-1]
-        self._unread = 1
-        image = np.stack([hand.image for _, hand in recent])
-        series = Series(
-            np.array([then for then, _ in recent]), reflect(image) if self._side == "left" else image
-        )
-        ticks, seen = series.causal(times)
-        if self._watcher is None and self._taught and (self._taught.names or self._stock):
-            self._watcher = Watcher(self._taught, self._stock, self._side, self._sensitivity)
-        if self._watcher is None:
-            return events + self._report(self._built_in(times, ticks, seen, self._side), self._side, t)
-        for index in range(len(times)):
-            one = slice(index, index + 1)
-            found = self._built_in(times[one], ticks[one], seen[one], self._side)
-            found = self._watcher.update(first + index, ticks[index], seen[index], found)
-            events += self._report(found, self._side, t)
+        while self._ticks <= until * TICK_HZ + 1e-4:
+            if found := self._tick(self._ticks, self._side):
+                events += self._report(found, self._side, t)
+            self._ticks += 1
         return events
 
-    def _built_in(self, times: Seconds, ticks: Joints, seen: NDArray[np.bool_], side: Side) -> list[Sighted]:
-        found = []
-        for candidate in self._spotter.update(times, ticks, seen):
-            if candidate.t - self._fired < _REFRACTORY_S:
-                continue
-            verdict = judge(self._bundle, candidate, trace_of(self._sightings, side), self._sensitivity)
-            if verdict is not None:
-                self._fired = candidate.t
-                self._spotter.spend(candidate.scores)
-                label = self._bundle.name(verdict.label, side)
-                by_name = {self._bundle.name(i, side): p for i, p in enumerate(verdict.probabilities)}
-                span = candidate.start, candidate.end
-                found.append(Sighted(label, verdict.fingers, verdict.confidence, *span, by_name))
-        return found
+    def _tick(self, tick: int, side: Side) -> list[Sighted]:
+        now = round(tick / TICK_HZ, 6)
+        joints, seen = self._hand_at(now)
+        if side == "left":
+            joints = reflect(joints)
+        candidate = self._spotter.update(now, joints, seen)
+        found = self._built_in(candidate, side) if candidate else []
+        if self._watcher is None and self._taught and (self._taught.names or self._stock):
+            self._watcher = Watcher(self._taught, self._stock, side, self._sensitivity)
+        return self._watcher.update(tick, joints, seen, found) if self._watcher else found
+
+    def _hand_at(self, now: float) -> tuple[Joints, bool]:
+        """As `Series.causal`, for one time."""
+        before = after = self._sightings[-1]
+        for sighting in reversed(self._sightings):
+            before, after = sighting, before
+            if sighting[0] <= now:
+                break
+        share, seen = bridge(max(now, before[0]), before[0], after[0])
+        image = before[1].image
+        return image + share * (after[1].image - image) if share else image, seen
+
+    def _built_in(self, candidate: Candidate, side: Side) -> list[Sighted]:
+        bundle = self._bundle
+        if candidate.t - self._fired < _REFRACTORY_S or not may_fire(bundle, candidate, self._sensitivity):
+            return []
+        verdict = judge(bundle, candidate, trace_of(self._sightings, side), self._sensitivity)
+        if verdict is None:
+            return []
+        self._fired = candidate.t
+        self._spotter.spend(candidate.scores)
+        by_name = {bundle.name(i, side): p for i, p in enumerate(verdict.probabilities)}
+        named = bundle.name(verdict.label, side), verdict.fingers, verdict.confidence
+        return [Sighted(*named, candidate.start, candidate.end, by_name)]
 
     def _report(self, found: list[Sighted], side: Side, t: float) -> list[Event]:
         events: list[Event] = []

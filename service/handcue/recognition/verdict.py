@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from handcue.hand.skeleton import Floats
 from handcue.hand.trace import Trace
@@ -31,6 +32,16 @@ class Verdict:
     """Of each label, given that this is a gesture."""
 
 
+def may_fire(bundle: Bundle, candidate: Candidate, sensitivity: float) -> bool:
+    """Whether it would pass if every member were sure of it. Asking them is far more work."""
+    share = bundle.manifest.thresholds.spotter_share
+    return logit(float(candidate.scores.sum()) ** share) >= _needed(bundle, sensitivity)
+
+
+def _needed(bundle: Bundle, sensitivity: float) -> float:
+    return logit(bundle.manifest.thresholds.fire) + _SENSITIVITY_RANGE * (1 - 2 * sensitivity)
+
+
 def judge(bundle: Bundle, candidate: Candidate, trace: Trace, sensitivity: float) -> Verdict | None:
     """The spotter and the image members say if there is a gesture, as they would for a webcam.
 
@@ -38,10 +49,10 @@ def judge(bundle: Bundle, candidate: Candidate, trace: Trace, sensitivity: float
     event, and weigh too little to overturn a clear label.
     """
     manifest, image = bundle.manifest, trace["image"]
-    needed = logit(manifest.thresholds.fire) + _SENSITIVITY_RANGE * (1 - 2 * sensitivity)
+    needed = _needed(bundle, sensitivity)
     share, spotted = manifest.thresholds.spotter_share, float(candidate.scores.sum())
     times = even_times(max(candidate.start - LEAD_S, image.t[0]), min(candidate.t, image.t[-1]))
-    if times[-1] <= times[0] or logit(spotted**share) < needed:
+    if times[-1] <= times[0]:
         return None
     window = cut_window(trace, times)
     live = [member for member in manifest.members if member.live_weight]
@@ -58,7 +69,7 @@ def judge(bundle: Bundle, candidate: Candidate, trace: Trace, sensitivity: float
     image_weights = [_LABEL_SHARE, *((1 - _LABEL_SHARE) * weights)]
     by_image = _pool(votes[: len(image_weights)], image_weights)
     all_weights = [*image_weights, *(opinion.member.live_weight for opinion in labelling)]
-    by_all = _pool(votes, all_weights)
+    by_all = _pool(votes, all_weights) if labelling else by_image
     agreed = confirmed * float(max(by_image.max(), by_all.max()))
     if logit(spotted**share * agreed) < needed:
         return None
@@ -71,14 +82,18 @@ def judge(bundle: Bundle, candidate: Candidate, trace: Trace, sensitivity: float
 
 def _pool(votes: Sequence[Floats], weights: Sequence[float]) -> Floats:
     """The weighted geometric mean. A plain product would grow surer with every voter, right or wrong."""
-    return softmax(np.average(np.log(np.array(votes) + _DOUBT), 0, weights))
+    return softmax(_mean_log(votes, weights))
 
 
 def _undoubted(votes: Sequence[Floats], weights: Sequence[float]) -> list[float]:
     """As `_pool` and in the same order, less the doubt that it adds to every label."""
-    mean = np.exp(np.average(np.log(np.array(votes, np.float64) + _DOUBT), 0, weights))
+    mean = np.exp(_mean_log(votes, weights))
     shares = np.maximum(mean - _DOUBT, 0)
-    return [float(share) for share in shares / shares.sum()]
+    return list((shares / shares.sum()).tolist())
+
+
+def _mean_log(votes: Sequence[Floats], weights: Sequence[float]) -> NDArray[np.float64]:
+    return np.asarray(np.dot(weights, np.log(np.array(votes, np.float64) + _DOUBT)) / sum(weights))
 
 
 def logit(probability: float) -> float:
