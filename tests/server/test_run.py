@@ -1,5 +1,6 @@
 import signal
 import socket
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -70,6 +71,19 @@ def test_a_signal_ends_it_though_clients_hang_on(serve, stop):
         assert httpx.get(f"{service.http}/readyz").status_code == 200
         service.process.send_signal(stop)
         assert service.process.wait(10) == 0
+
+
+@pytest.mark.parametrize("stop", ["None", "time.sleep(600)"])
+def test_it_exits_with_1_when_recognition_stops_for_good(stop):
+    program = patched(
+        "import time",
+        "from handcue.sources.synthetic import SyntheticSource",
+        "SyntheticSource.recv = lambda *_: 1 / 0",
+        f"SyntheticSource.stop = lambda _: {stop}",
+    )
+    command = [*program, "serve", "--port", "0", "--source", "synthetic"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert result.returncode == 1 and "ZeroDivisionError" in result.stderr
 
 
 def test_a_signal_ends_it_though_a_thread_is_stuck(serve, tmp_path):

@@ -86,7 +86,7 @@ def test_a_source_given_twice_is_refused(bundle):
 
 
 def test_cameras_and_streams_get_the_tracker_and_the_device(monkeypatch):
-    monkeypatch.setattr("handcue.sources.webcam.open_webcam", lambda _, camera: camera)
+    monkeypatch.setattr("handcue.sources.opening.open_webcam", lambda _, camera: camera)
     settings = ServiceSettings(tracker="mediapipe", device="cuda")
     for camera in sources.open_source("webcam", settings, 1), settings.tracking(View(), Zone()):
         assert (camera.tracker, camera.device) == ("mediapipe", "cuda")

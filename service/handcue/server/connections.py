@@ -19,6 +19,7 @@ from handcue.server.capacity import Rate
 
 # Models, cameras, pipes and uploads, and the connections that are accepted in one go and then refused.
 _OTHER_FILES = 4096
+_SMALL_MESSAGE_BYTES = 16 * 1024
 _FULL = b'{"detail":"over the limit of connections at once: try later, or raise --max-connections"}'
 _REFUSAL = (
     b"HTTP/1.1 503 Service Unavailable\r\ncontent-type: application/json\r\nconnection: close\r\n"
@@ -112,6 +113,15 @@ class SocketConnection(WebSocketsSansIOProtocol):
             super().handle_cont(event)
         elif not self.transport.is_closing():
             self._fail(CloseCode.MESSAGE_TOO_BIG, f"over the limit of {MAX_FRAGMENTS} fragments")
+
+    def send_receive_event_to_app(self) -> None:
+        """uvicorn pauses reading at each message, for two system calls. One small one can do without."""
+        if self.read_paused or not self.queue.empty() or sum(map(len, self.frames)) > _SMALL_MESSAGE_BYTES:
+            super().send_receive_event_to_app()
+        else:
+            self.read_paused = True
+            super().send_receive_event_to_app()
+            self.read_paused = False
 
     async def receive(self):  # type: ignore[no-untyped-def]
         message = await super().receive()

@@ -19,7 +19,7 @@ class Health(Model):
 @router.get("/healthz", responses={503: {"model": Problem, "description": "Restart the service"}})
 async def liveness(service: TheService) -> Health:
     """Fails only if the service must be restarted."""
-    if any(pump.failed for pump in service.pumps):
+    if service.failed:
         raise HTTPException(503, "recognition has stopped: restart handcue")
     return Health()
 

@@ -1,17 +1,20 @@
-"""Runs the service until Ctrl-C or SIGTERM."""
+"""Runs the service until Ctrl-C or SIGTERM, or until recognition stops for good."""
 
 import asyncio
+import gc
 import logging
 import multiprocessing
 import os
 import signal
 import socket
+import sys
 import threading
 from contextlib import suppress
 from types import FrameType
 
 import uvicorn
 
+from handcue.errors import HandcueError
 from handcue.limits import MAX_MESSAGE_BYTES, MAX_SILENCE_S, SPARE_CONNECTIONS
 from handcue.outputs.opening import open_outputs
 from handcue.server.app import create_app
@@ -26,6 +29,8 @@ log = logging.getLogger(__name__)
 
 # How long a stalled client may hold up the exit, and how long anything at all may.
 GRACE_S, DEADLINE_S = 0.3, 1.4
+# An event takes the interpreter back several times on its way. An upload would keep it for 5 ms each time.
+SWITCH_INTERVAL_S = 0.0005
 
 
 def run_service(settings: ServiceSettings, choice: SourceSettings) -> None:
@@ -38,7 +43,10 @@ def run_service(settings: ServiceSettings, choice: SourceSettings) -> None:
             settings, sockets[0].getsockname()[1], known_labels(settings, bundle, library)
         )
         with open_feeds(choice, settings, bundle, library) as feeds:
-            _Server(Service(settings, bundle, library, feeds, couriers)).run(sockets)
+            service = Service(settings, bundle, library, feeds, couriers)
+            _Server(service).run(sockets)
+        if service.failed:
+            raise HandcueError("recognition has stopped on the internal error above: restart handcue")
 
 
 class _Server(uvicorn.Server):
@@ -68,6 +76,8 @@ class _Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
+        sys.setswitchinterval(SWITCH_INTERVAL_S)
+        gc.freeze()  # Or each full collection would stall every client, to walk all that was imported.
         host, port = self._service.settings.host, self.servers[0].sockets[0].getsockname()[1]
         address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         log.info(
@@ -78,19 +88,29 @@ class _Server(uvicorn.Server):
         self._service.stop()
         await super().shutdown(sockets)
 
+    async def on_tick(self, counter: int) -> bool:
+        """A supervisor restarts a service that exits, but Docker only reports one that is unhealthy."""
+        if self._service.failed:
+            self._set_deadline(exit_code=1)
+            self.should_exit = True
+        return await super().on_tick(counter)
+
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        if not self.should_exit:
-            deadline = threading.Timer(DEADLINE_S, _exit_now)
-            deadline.daemon = True
-            deadline.start()
+        self._set_deadline(exit_code=0)
         super().handle_exit(sig, frame)
 
+    def _set_deadline(self, exit_code: int) -> None:
+        if not self.should_exit:
+            deadline = threading.Timer(DEADLINE_S, _exit_now, [exit_code])
+            deadline.daemon = True
+            deadline.start()
 
-def _exit_now() -> None:
+
+def _exit_now(exit_code: int) -> None:
     """Python would wait for a thread that is deep in a large file or a driver, and cannot interrupt it."""
     for child in multiprocessing.active_children():
         child.kill()
-    os._exit(0)
+    os._exit(exit_code)
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:

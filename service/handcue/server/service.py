@@ -15,6 +15,7 @@ from handcue.limits import MAX_PICTURE_STREAMS, MAX_UPLOADS
 from handcue.outputs.courier import Courier
 from handcue.recognition.bundle import Bundle
 from handcue.recognition.recognizer import Recognizer, Tuning
+from handcue.server.batching import Batcher
 from handcue.server.capacity import Places
 from handcue.server.hub import Hub
 from handcue.server.pump import Feed, Pump
@@ -54,9 +55,15 @@ class Service:
         self.uploads = Places("upload", MAX_UPLOADS)
         self.stream_numbers = itertools.count(1)
         self.upload_threads = CapacityLimiter(UPLOAD_THREADS)
+        self.skeletons = Batcher()
         self.stopping = threading.Event()
         self._couriers = couriers
         self._tasks: list[asyncio.Task[None]] = []
+
+    @property
+    def failed(self) -> bool:
+        """Whether recognition has stopped for good."""
+        return any(pump.failed for pump in self.pumps)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -15,6 +14,7 @@ from handcue.server.step import Stepper
 from handcue.settings import ServiceSettings, SourceSettings
 from handcue.sources.camera import Camera
 from handcue.sources.live import LiveSource, Profile
+from handcue.sources.opening import open_camera
 from handcue.sources.replay import Replay
 from handcue.sources.synthetic import SyntheticSource
 from handcue.teaching.repertoire import Teacher
@@ -54,17 +54,10 @@ def _check_distinct(names: list[str]) -> None:
 
 def open_source(name: str, settings: ServiceSettings, speed: float) -> LiveSource:
     reading = settings.reading(settings.hand_models, settings.zone(), settings.device)
-    camera = settings.camera(reading.camera)
     if name == "synthetic":
         return SyntheticSource()
-    if named := re.fullmatch(r"realsense(?::(\w+))?", name):
-        from handcue.sources.realsense import open_realsense
-
-        return open_realsense(named[1] or settings.serial, camera)
-    if named := re.fullmatch(r"webcam(?::(\d{1,4}))?", name):
-        from handcue.sources.webcam import open_webcam
-
-        return open_webcam(int(named[1] or 0), camera)
+    if camera := open_camera(name, settings.camera(reading.camera), settings.serial):
+        return camera
     if not os.path.lexists(name):
         raise HandcueError(
             f"there is no source or file {name!r}: "

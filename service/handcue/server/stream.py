@@ -1,7 +1,9 @@
 """/v1/stream: a client's own hands or pictures in, their events out."""
 
 import itertools
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
+from functools import partial
 
 from anyio import to_thread
 from fastapi import APIRouter
@@ -49,6 +51,7 @@ class _Stream:
             service.settings.tracking(query.view(), tuning.zone),
             admit_pictures=lambda: held.enter_context(service.picture_streams.take()),
         )
+        self._skeletons = service.skeletons
         self._refusals = Rate(MAX_IDLE_MESSAGES_PER_S)
         self._websocket, self._hub, self._types = websocket, service.hub, query.types
         self._name = f"stream:{next(service.stream_numbers)}"
@@ -59,7 +62,7 @@ class _Stream:
             ended = await self._feed_until_end()
         finally:
             # Subscribers are owed the last gesture and the `leave`, even of a client that has vanished.
-            last = self._report(await to_thread.run_sync(self._session.finish))
+            last = self._report(await self._off_the_loop(self._session.finish))
         if ended:
             await self._reply(last)
             try:
@@ -74,12 +77,16 @@ class _Stream:
                 return True
             pointing = "hand" in self._types or (self._session.publish and self._hub.wants_hands)
             try:
-                step = await to_thread.run_sync(self._session.feed, message, pointing)
+                step = await self._off_the_loop(partial(self._session.feed, message, pointing))
             except InputError as error:
                 await self._refuse(error)
             else:
                 await self._reply(self._report(step))
         return False
+
+    def _off_the_loop(self, work: Callable[[], Step]) -> Awaitable[Step]:
+        """A picture, or a header that opens a tracker, takes too long to keep other streams waiting."""
+        return self._skeletons.run(work) if self._session.has_skeletons else to_thread.run_sync(work)
 
     async def _refuse(self, error: InputError) -> None:
         metrics.FRAMES_DROPPED.labels("stream").inc()

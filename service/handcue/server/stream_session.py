@@ -21,8 +21,14 @@ class StreamSession:
         self.publish = False
         self._recognizer, self._camera, self._admit_pictures = recognizer, camera, admit_pictures
         self._stepper = Stepper(recognizer)
+        self._frames = metrics.FRAMES.labels("stream")
         self._decoder: Decoder | None = None
         self._tracker: HandTracker | None = None
+
+    @property
+    def has_skeletons(self) -> bool:
+        """Whether its header has come, and promises no pictures."""
+        return self._decoder is not None and self._tracker is None
 
     def feed(self, message: str, pointing: bool) -> Step:
         """A message that is refused changes nothing, and the next may follow."""
@@ -32,7 +38,7 @@ class StreamSession:
         arrived_at = time.monotonic()
         with (metrics.TRACK if self._tracker else metrics.DECODE).time():
             frame = self._decoder.decode(parse(FrameMessage, message))
-        (metrics.FRAMES if frame else metrics.FRAMES_DROPPED).labels("stream").inc()
+        (self._frames if frame else metrics.FRAMES_DROPPED.labels("stream")).inc()
         return self._stepper.take(frame, pointing, arrived_at) if frame else Step()
 
     def finish(self) -> Step:
