@@ -13,6 +13,7 @@ from handcue.hand.skeleton import (
     INDEX_KNUCKLE,
     JOINT_COUNT,
     KNUCKLES,
+    LEAST_SIZE,
     LITTLE_KNUCKLE,
     MIDDLE_KNUCKLE,
     PALM,
@@ -38,10 +39,12 @@ _LENGTHS = [
 ]
 _VECTORS = [(MIDDLE_KNUCKLE, WRIST), (INDEX_KNUCKLE, LITTLE_KNUCKLE), *((tip, WRIST) for tip in TIPS[:3])]
 _JOINT = np.eye(JOINT_COUNT, dtype=np.float32)
-_SPANS = np.array(
-    [*(_JOINT[a] - _JOINT[b] for a, b in _LENGTHS + _VECTORS), _JOINT[PALM], _JOINT[TIPS[1:3]].mean(0)]
-)
-_PALM_SIZE = np.array([0] * GAPS.stop + [1 / 4] * 4 + [0] * 7, np.float32)
+_SPANS = np.array([_JOINT[a] - _JOINT[b] for a, b in _LENGTHS + _VECTORS])
+_PLACES = np.array([_JOINT[PALM], _JOINT[TIPS[1:3]].mean(0)])
+# One product with the flattened joints gives x, y and z of each span, and then x and y of each place.
+_LINEAR = np.vstack([np.kron(_SPANS, np.eye(3)), np.kron(_PLACES, np.eye(2, 3))]).T.astype(np.float32, "C")
+_ADD_AXES = np.eye(len(_LENGTHS), dtype=np.float32).repeat(3, 0)
+_PALM_SIZE = np.array([0] * GAPS.stop + [1 / 4] * 4, np.float32)[:, None]
 _GAINS = np.array(np.array([4] * LOG_SIZE + [12]) / np.sqrt(LAGS)[:, None], np.float32)
 _DEPTH = 0.7  # A tracker knows z less well than x and y.
 _SPEED_WEIGHTS = np.array(
@@ -52,12 +55,12 @@ SPEED_LAG = 3
 
 def describe(joints: Joints) -> Floats:
     """(..., STATE_SIZE) states of (..., 22, 3) image-plane joints."""
-    spans = _SPANS @ joints
-    lengths, shape = norm(spans), joints.shape[:-2]
-    size = (lengths @ _PALM_SIZE + np.float32(1e-6))[..., None]
-    vectors, places = spans[..., len(_LENGTHS) : -2, :], spans[..., -2:, :2]
-    parts = lengths[..., : GAPS.stop], vectors.reshape(*shape, -1), places.reshape(*shape, -1), np.log(size)
-    states = np.concatenate(parts, -1)
+    parts = joints.reshape((*joints.shape[:-2], 3 * JOINT_COUNT)) @ _LINEAR
+    lengths = np.sqrt(np.square(parts[..., : len(_ADD_AXES)]) @ _ADD_AXES)
+    size = lengths @ _PALM_SIZE + LEAST_SIZE
+    states: Floats = np.concatenate(
+        [lengths[..., : GAPS.stop], parts[..., len(_ADD_AXES) :], np.log(size)], -1
+    )
     states[..., POSE] /= size
     return states
 
@@ -74,7 +77,7 @@ def changes_along(states: Floats) -> Floats:
     return changes(states, states[..., np.maximum(np.arange(states.shape[-2])[:, None] - LAGS, 0), :])
 
 
-def inputs(states: Floats, change: Floats, seen: NDArray[np.bool_] | np.bool_) -> Floats:
+def inputs(states: Floats, change: Floats, seen: NDArray[np.bool_] | bool) -> Floats:
     """(..., INPUT_SIZE) for the embedding."""
     motion = np.arcsinh(change * _GAINS).reshape(*states.shape[:-1], -1)
     return np.concatenate([states[..., POSE], motion, ~np.asarray(seen)[..., None]], -1, dtype=np.float32)

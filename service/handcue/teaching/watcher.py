@@ -62,7 +62,7 @@ class Watcher:
         self._matcher = Matcher(taught.banks[self._side]) if taught.banks else None
         self._pending: Match | None = None
 
-    def update(self, tick: int, joints: Joints, seen: np.bool_, built_in: list[Sighted]) -> list[Sighted]:
+    def update(self, tick: int, joints: Joints, seen: bool, built_in: list[Sighted]) -> list[Sighted]:
         """Take the canonical hand and what the bundle found on this tick. Gives what is to be reported."""
         state = describe(joints)
         self._states[slice(None) if self._tick < 0 else tick % _MEMORY], self._tick = state, tick
