@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -23,19 +24,8 @@ class DoctorOptions(Options):
 
 
 class DoctorSettings(SpotSettings, RecordSettings):
-    def for_camera(self, source: str) -> "DoctorSettings":
-        own = self.cameras.get(source)
-        return self.model_copy(update=own.model_dump(exclude_unset=True)) if own else self
-
     def tracking(self) -> CameraSettings:
-        base = CameraSettings(
-            view=self.view(),
-            zone=self.zone(),
-            hand_models=self.hand_models,
-            tracker=self.tracker,
-            device=self.device,
-        )
-        return self.camera(base)
+        return replace(super().tracking(), device=self.device)
 
 
 def fetch_models(
@@ -65,12 +55,9 @@ def _check_cameras(settings: DoctorSettings) -> bool:
 def _check_view(name: str, settings: DoctorSettings) -> bool:
     from handcue.checks import camera
     from handcue.recognition.recognizer import Recognizer
-    from handcue.sources.opening import open_camera
 
     recognizer = Recognizer(settings.load_bundle(), settings.tuning())
-    source = open_camera(name, settings.tracking(), settings.serial)
-    if source is None:
-        raise HandcueError(f"{name!r} is no camera: give --source as realsense[:SERIAL] or webcam[:N]")
+    source = settings.open(name)
     try:
         typer.echo(printable(f"     Hold your right hand open and still, half a metre from {name}."))
         has_depth = name.startswith("realsense")

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 import typer
 from pydantic import AfterValidator, Field
@@ -70,6 +70,24 @@ class RecordSettings(HandModelSettings, RealSenseSettings, ZoneOptions, ViewOpti
     cameras: dict[str, CameraOptions] = Field(default={}, json_schema_extra=FILE_ONLY)
     """As for the service, so that recordings are made with the mounting that it will use."""
 
+    def for_camera(self, source: str) -> Self:
+        own = self.cameras.get(source)
+        return self.model_copy(update=own.model_dump(exclude_unset=True)) if own else self
+
+    def tracking(self) -> CameraSettings:
+        base = CameraSettings(
+            view=self.view(), zone=self.zone(), hand_models=self.hand_models, tracker=self.tracker
+        )
+        return self.camera(base)
+
+    def open(self, source: str) -> "Camera":
+        from handcue.sources.opening import open_camera
+
+        own = self.for_camera(source)
+        if camera := open_camera(source, own.tracking(), own.serial):
+            return camera
+        raise HandcueError(f"{source!r} is no camera: give --source as realsense[:SERIAL] or webcam[:N]")
+
 
 def record(
     folder: Annotated[Path, typer.Argument(help="Where the recordings are added.", show_default=False)],
@@ -103,19 +121,10 @@ def record(
 
 
 def _open(settings: RecordSettings) -> "Camera":
-    from handcue.sources.opening import open_camera
-
     source, *others = settings.source
     if others:
         raise HandcueError(f"record uses one camera: choose it, as with --source {source}")
-    if own := settings.cameras.get(source):
-        settings = settings.model_copy(update=own.model_dump(exclude_unset=True))
-    base = CameraSettings(
-        view=settings.view(), zone=settings.zone(), hand_models=settings.hand_models, tracker=settings.tracker
-    )
-    if camera := open_camera(source, settings.camera(base), settings.serial):
-        return camera
-    raise HandcueError(f"{source!r} is no camera: give --source as realsense[:SERIAL] or webcam[:N]")
+    return settings.open(source)
 
 
 def _perform(prompt: Prompt, items: Iterator[Frame | Status]) -> Performance:
