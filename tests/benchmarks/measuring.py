@@ -49,13 +49,25 @@ def cpu_ms(steps, items, rounds=3):
     return 1000 * np.median(times, 0) / len(items)
 
 
+def cpu_s(pid):
+    """Of another process and its threads, by the clock that Linux keeps for it."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def memory_mb(pid, field):
+    """A field of the process's status, on Linux."""
+    lines = Path("/proc", str(pid), "status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
+
+
+def p99(name, delays_s, at_most):
+    median, high, worst = 1000 * np.percentile(delays_s, [50, 99, 100])
+    note = f"of {len(delays_s):,}; median {median:.1f}, worst {worst:.1f}"
+    return Result(f"{name}, p99", high, "ms", at_most, note=note)
+
+
 def resident_mb(pid="self"):
     """Of a process and all its descendants, on Linux. Libraries that they share count in each."""
     process = Path("/proc", str(pid))
-    own_kb = next(
-        int(line.split()[1])
-        for line in (process / "status").read_text().splitlines()
-        if line.startswith("VmRSS")
-    )
     children = [child for path in process.glob("task/*/children") for child in path.read_text().split()]
-    return own_kb * 1024 / 1e6 + sum(map(resident_mb, children))
+    return memory_mb(pid, "VmRSS") + sum(map(resident_mb, children))
