@@ -5,11 +5,11 @@ A crop holds nothing from over 12 cm behind the joints, so neither centre can la
 
 from collections.abc import Callable
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from handcue.hand.crop import CROP_M, Crop
+from handcue.libraries import library
 
 THRESHOLD_M = 0.09
 """How far from the hand's centre a pixel may lie. The papers give no value; it is half a hand's length."""
@@ -22,7 +22,7 @@ _PICKED = (0.25, 0.75)
 def opened(crops: Crop) -> Crop:
     """Without the pixels that lie in no full 2 x 2 square. A larger square would take the fingers."""
     hand = np.pad(crops > 0, [*[(0, 0)] * (crops.ndim - 2), (1, 1), (1, 1)]).view(np.uint8)
-    square = np.ones((2, 2), np.uint8)
+    cv2, square = library("cv2"), np.ones((2, 2), np.uint8)
     core = cv2.erode(hand.reshape(-1, hand.shape[-1]), square, anchor=(0, 0))
     kept = np.asarray(cv2.dilate(core, square, anchor=(1, 1)), np.uint8).reshape(hand.shape)
     return crops * kept[..., 1:-1, 1:-1]
