@@ -57,14 +57,20 @@ class Branch(nn.Module):
 
     def step(self, features: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """One tick. `state` holds each block's recent inputs, newest first."""
-        x, kept, row = self.entry(features), [], 0
-        for block in self.blocks:
-            now, middle, end = block.norm(x), row + block.dilation, row + 2 * block.dilation
-            x = x + block.mix(torch.cat([now, state[middle - 1 : middle], state[end - 1 : end]], -1))
-            kept += [now, state[row : end - 1]]
-            row = end
+        # One gather reads the state and one moves it on: slices are slower.
+        rows, taps = sum(2 * block.dilation for block in self.blocks), []
+        moves: list[int] = []
+        for index, block in enumerate(self.blocks):
+            row = len(moves)
+            taps += [row + block.dilation - 1, row + 2 * block.dilation - 1]
+            moves += [rows + index, *range(row, taps[-1])]
+        pasts = torch.split(state[torch.tensor(taps)].reshape(len(self.blocks), -1), 1)
+        x, nows = self.entry(features), []
+        for block, past in zip(self.blocks, pasts, strict=True):
+            nows.append(block.norm(x))
+            x = x + block.mix(torch.cat([nows[-1], past], -1))
         x = self.norm(x)
-        return self.head_firing(x), self.head_ago(x), torch.cat(kept)
+        return self.head_firing(x), self.head_ago(x), torch.cat([state, *nows])[torch.tensor(moves)]
 
 
 class SpotterNet(nn.Module):
