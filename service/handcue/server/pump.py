@@ -81,7 +81,10 @@ class Pump:
                 if self._fps and last_t is not None:
                     dropped.inc(max(round((item.t - last_t) * self._fps) - 1, 0))
                 last_t = item.t
-                read_at = self._source._last_frame_at if isinstance(self._source, Camera) else None
+                read_at = None
+                if isinstance(self._source, Camera):
+                    read_at = self._source.read_at
+                    metrics.TRACK.observe(self._source.tracking_s)
                 step = self._stepper.take(item, self._hub.wants_hands, read_at)
                 loop.call_soon_threadsafe(self._hub.publish, self._source.name, step)
             elif item:

@@ -15,7 +15,8 @@ _MAX_CLOCK_JUMP_S = 0.25
 _MAX_BACKOFF_S = 30.0
 _STEADY_S = 5.0
 """A process that still gave frames this long after its back-off ends the escalation."""
-_EXIT_S = 0.7
+_EXIT_S = 0.4
+"""For the child to stop the camera. The service has 2 s to exit, and a kill releases the camera too."""
 _STOP_CHECK_S = 0.1
 _PREVIEW_FOR_S = 1.0
 """Previews are made for this long after each request."""
@@ -30,7 +31,10 @@ class Camera:
         self.name = name
         self._opener, self._settings = opener, settings
         self._timeline = Timeline(_MAX_CLOCK_JUMP_S)
-        self._last_frame_at = self._restart_at = time.monotonic()
+        self.read_at = self._restart_at = time.monotonic()
+        """When the picture of the last frame was read, by `time.monotonic`."""
+        self.tracking_s = 0.0
+        """How long finding the hands in it took."""
         self._backoff_s = 0.0
         self._status: Status | None = None
         self._has_loaded = False
@@ -88,19 +92,15 @@ class Camera:
         if isinstance(report.item, Status):
             self._previews = {}
             return report.item
-        frame = self._retimed(report.item, report.stamp_s)
-        newest = self._previews | {kind: Preview(frame.t, jpeg) for kind, jpeg in report.jpegs.items()}
+        t = self._timeline.advance(report.stamp_s, report.item.t - self.read_at)
+        self.read_at, self.tracking_s = report.item.t, report.tracking_s
+        newest = self._previews | {kind: Preview(t, jpeg) for kind, jpeg in report.jpegs.items()}
         self._previews = {kind: preview for kind, preview in newest.items() if kind in wanted}
-        return frame
-
-    def _retimed(self, frame: Frame, stamp_s: float) -> Frame:
-        t = self._timeline.advance(stamp_s, frame.t - self._last_frame_at)
-        self._last_frame_at = frame.t
-        return Frame(t, frame.hands)
+        return Frame(t, report.item.hands)
 
     def _start_child(self) -> None:
         """The back-off counts from the start, and the child spends it listening, so no return is missed."""
-        if self._last_frame_at > self._restart_at + _STEADY_S:
+        if self.read_at > self._restart_at + _STEADY_S:
             self._backoff_s = 0.0
         self._child = _Child(self._opener, self._settings, self._backoff_s)
         self._restart_at = time.monotonic() + self._backoff_s

@@ -15,7 +15,7 @@ from typing import Protocol
 from handcue.errors import HandcueError
 from handcue.hand.frame import Frame
 from handcue.sources.live import CameraSettings, Status
-from handcue.sources.preview import PreviewKind, render
+from handcue.sources.preview import PREVIEW_PERIOD_S, PreviewKind, render
 from handcue.tracking.picture import Picture
 from handcue.tracking.tracker import HandTracker
 
@@ -24,8 +24,6 @@ _FIRST_PICTURE_S = 5.0
 _STALL_S = 1.0
 _STEADY_FRAMES = 10
 """After this many, earlier stalls are forgotten."""
-_PREVIEW_PERIOD_S = 0.055
-"""Every second picture at 30 fps."""
 _RESET_AFTER_STALLS, _RESTART_AFTER_STALLS = 2, 3
 
 PATIENCE_S = 15.0
@@ -67,6 +65,7 @@ class Report:
     name: str | None = None
     stamp_s: float = 0.0
     """A frame's time by the camera's own clock."""
+    tracking_s: float = 0.0
     jpegs: dict[PreviewKind, bytes] = field(default_factory=dict)
 
 
@@ -135,14 +134,17 @@ class _Worker:
         self._send(Report(None, self._first_picture_s + PATIENCE_S))
         try:
             while picture := feed.read(_STALL_S if count else self._first_picture_s):
-                taken_at = time.monotonic()
                 if not count:
                     self._send(Report(Status("streaming", feed.description), name=feed.name))
-                frame = tracker.update(taken_at, picture.rgb, picture.depth)
+                frame = tracker.update(time.monotonic(), picture.rgb, picture.depth)
+                tracking_s = time.monotonic() - frame.t
                 count += 1
                 # A tracker's first pictures are its slowest.
                 patience_s = _FRAME_PATIENCE_S if count >= _STEADY_FRAMES else PATIENCE_S
-                self._send(Report(frame, patience_s, stamp_s=picture.stamp_s, jpegs=self._previews(picture)))
+                jpegs = self._previews(picture)
+                self._send(
+                    Report(frame, patience_s, stamp_s=picture.stamp_s, tracking_s=tracking_s, jpegs=jpegs)
+                )
         except HandcueError as error:
             return count, str(error)
         return count, f"{feed.name} gives no pictures: check its cable, or plug it in again"
@@ -150,7 +152,7 @@ class _Worker:
     def _previews(self, picture: Picture) -> dict[PreviewKind, bytes]:
         if not self._wanted or time.monotonic() < self._preview_at:
             return {}
-        self._preview_at = time.monotonic() + _PREVIEW_PERIOD_S
+        self._preview_at = time.monotonic() + PREVIEW_PERIOD_S
         view, zone = self._settings.view, self._settings.zone
         return {kind: jpeg for kind in self._wanted if (jpeg := render(picture, kind, view, zone))}
 

@@ -13,6 +13,8 @@ from handcue.tracking.picture import Depth, Picture, Rgb
 PreviewKind = Literal["colour", "depth"]
 
 LONG_SIDE_PX = 480
+PREVIEW_PERIOD_S = 0.055
+"""Every second picture at 30 fps."""
 _QUALITY = 70
 
 

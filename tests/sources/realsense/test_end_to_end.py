@@ -30,6 +30,9 @@ def test_a_live_camera_gives_swipe_left(rig, serve):
         rig.switch(plugged=False)
         messages += until(socket, lambda message: message["type"] == "status")
     assert gestures(messages) == [("swipe_left", "right", f"realsense:{SERIAL}")]
+    frames = service.metric("handcue_frames_total", source="realsense")
+    assert service.metric("handcue_stage_seconds_count", stage="track") == frames > 0
+    assert service.metric("handcue_stage_seconds_sum", stage="track") > 0
     service.stop()
     assert "Traceback" not in service.log.read_text()
 
