@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import os
 import signal
 from contextlib import suppress
 from itertools import pairwise
@@ -43,6 +44,20 @@ def test_twenty_replugs_leak_nothing(rig):
     assert all(a < b for a, b in pairwise(camera.times))
     megabytes, threads, files = np.median(held[-5:], 0) - np.median(held[2:7], 0)
     assert megabytes < 25 and threads <= 1 and files <= 1, held
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="reads /proc")
+def test_the_sdk_holds_no_network_socket(rig):
+    """It gathers usage statistics, and can look for cameras on the network."""
+    rig.switch(plugged=True)
+    with watching() as camera:
+        camera.hand()
+        [child] = multiprocessing.active_children()
+        held = {os.path.realpath(link).rpartition("/")[2] for link in Path(f"/proc/{child.pid}/fd").iterdir()}
+        tables = [table for kind in ("tcp*", "udp", "udp6") for table in Path("/proc/net").glob(kind)]
+        rows = [row.split() for table in tables for row in table.read_text().splitlines()[1:]]
+    assert any(name.startswith("socket:") for name in held)  # Its pipe to this process
+    assert not held & {f"socket:[{row[9]}]" for row in rows}
 
 
 @pytest.mark.parametrize("fault", ["erratic", "blind"])
