@@ -41,6 +41,7 @@ export class Handcue {
     return this.subscribe({ ...filter, types: ["gesture"] }, (message) => {
       if (message.type === "gesture") listener(message);
       if (message.type === "gap") onGap(message);
+      if (message.type === "disconnected") warnOfOutage(message);
     });
   }
 
@@ -48,6 +49,7 @@ export class Handcue {
     if (typeof filter === "function") [filter, listener] = [{}, filter];
     return this.subscribe({ ...filter, types: ["hand"] }, (message) => {
       if (message.type === "hand") listener(message);
+      if (message.type === "disconnected") warnOfOutage(message);
     });
   }
 
@@ -124,6 +126,10 @@ function pathOf(name) {
 
 function warnOfGap({ missed, restarted }) {
   console.warn(`handcue: ${missed} gestures were missed${restarted ? ", and the service restarted" : ""}`);
+}
+
+function warnOfOutage({ reason }) {
+  console.warn(`handcue: reconnecting: ${reason}`);
 }
 
 class Endpoint {

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from ..conftest import installed, record_synthetic
-from ..server.talking import publish
+from ..server.talking import eventually, publish
 from .conftest import ROOT
 from .test_clients import subscribed
 
@@ -29,6 +29,14 @@ def test_an_example_runs(launch, service, tmp_path, example, gestures, printed):
     publish(service, record_synthetic(tmp_path / "take.jsonl", *gestures))
     for start in printed:
         assert line().startswith(start)
+
+
+@pytest.mark.parametrize("example", ["slide_remote.py", "print_gestures.mjs"])
+def test_an_example_says_that_the_service_is_away(launch, relay, capfd, example):
+    relay.cut()
+    launch(EXAMPLES / example, relay.url)
+    said = []
+    eventually(lambda: said.append(capfd.readouterr().err) or "is `handcue serve` running?" in "".join(said))
 
 
 def test_the_client_works_in_a_page_on_another_port(service, one_swipe):

@@ -69,7 +69,7 @@ class Follower:
     def lose(self, error: Unavailable) -> list[Disconnected]:
         is_news, self._outage, self._greeted = not self._outage, True, False
         if is_news:
-            log.warning("%s Trying again.", error)
+            log.warning("Reconnecting: %s", error)
         return [Disconnected(str(error))] if is_news else []
 
     def pause_s(self) -> float:
