@@ -14,7 +14,7 @@ from handcue.libraries import library
         ("pyrealsense2", "No module named 'pyrealsense2'", "macOS"),
         ("mediapipe", "libGL.so.1: cannot open shared object file", "apt install libgl1"),
         ("cv2", "libgthread-2.0.so.0: cannot open shared object file", "apt install libglib2.0-0"),
-        ("cv2", "two\nlines", "pip install"),
+        ("cv2", "two\nlines", "install handcue again"),
     ],
 )
 def test_a_failed_import_names_its_cure(tmp_path, monkeypatch, name, cause, cure):

@@ -15,7 +15,7 @@ _CURES = {
     "libg": "install GLib (Debian, Ubuntu: sudo apt install libglib2.0-0)",
     "pyrealsense2": "run `pip install pyrealsense2`; macOS has no build of it, so use --source webcam there",
     "cv2": "run `pip install --force-reinstall opencv-contrib-python`",
-    "": "run `pip install --force-reinstall handcue`",
+    "": "install handcue again, in a new virtual environment",
 }
 
 

@@ -3,9 +3,10 @@ and the settings file.
 """
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
 from pydantic_core import PydanticCustomError
@@ -18,14 +19,13 @@ from handcue.limits import MAX_SOCKETS
 from handcue.settings_file import read_settings_file
 from handcue.sources.files import ReadOptions, parse_size
 from handcue.sources.layouts import Layout
-from handcue.sources.live import CameraSettings, Profile, TrackerName
+from handcue.sources.live import CameraSettings, Device, Profile, TrackerName
 
 if TYPE_CHECKING:
     from handcue.recognition.bundle import Bundle
     from handcue.recognition.recognizer import Tuning
 
 Item = TypeVar("Item")
-Device = Literal["auto", "cuda", "cpu"]
 FILE_ONLY: dict[str, Any] = {"flag": False}
 
 
@@ -33,12 +33,12 @@ def _items(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
 
 
-def _split_commas(value: object) -> object:
+def _split_commas(value: object, split: Callable[[str], list[str]] = _items) -> object:
     """From "a,b", or from the ["a,b", "c"] of a repeated query field."""
     parts = [value] if isinstance(value, str) else value
     if not (isinstance(parts, list) and all(isinstance(part, str) for part in parts)):
         return value
-    return [item for part in parts for item in _items(part)]
+    return [item for part in parts for item in split(part)]
 
 
 def _whole_number(value: object) -> object:
@@ -54,10 +54,7 @@ def _four_edges(edges: list[float]) -> list[float]:
 
 def _split_sources(value: object) -> object:
     """A comma in the name of a file separates nothing."""
-    parts = [value] if isinstance(value, str) else value
-    if not (isinstance(parts, list) and all(isinstance(part, str) for part in parts)):
-        return value
-    return [name for part in parts for name in ([part] if os.path.lexists(part) else _items(part))]
+    return _split_commas(value, lambda part: [part] if os.path.lexists(part) else _items(part))
 
 
 def _split_pairs(value: object) -> object:

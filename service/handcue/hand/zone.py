@@ -17,7 +17,7 @@ class Zone:
         left, top, right, bottom = self.rectangle
         if not 0 <= self.near_m < self.far_m:
             raise InputError(
-                f"the zone's depth range is empty: give near < far, not {self.near_m}, {self.far_m}"
+                f"the zone's depth range is empty: give 0 <= near_m < far_m, not {self.near_m}, {self.far_m}"
             )
         if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
             raise InputError("the zone's rectangle must be left,top,right,bottom, each from 0 to 1")

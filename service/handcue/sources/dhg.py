@@ -82,7 +82,10 @@ def _only_sequence(paths: Iterable[PurePath]) -> PurePath:
     skeletons = (p for p in paths if p.name.lower() in SKELETON_NAMES and "__MACOSX" not in p.parts)
     found = list(islice(skeletons, 2))
     if not found:
-        raise InputError(f"there is no {' or '.join(SKELETON_NAMES)} in it: give a DHG or SHREC'17 sequence")
+        raise InputError(
+            f"there is no {' or '.join(SKELETON_NAMES)} in it: "
+            "give a DHG or SHREC'17 sequence, or give recordings and videos one by one"
+        )
     if len(found) > 1:
         raise InputError(f"it holds several sequences: give one at a time, such as {str(found[0].parent)!r}")
     return found[0].parent

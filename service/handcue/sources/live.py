@@ -1,7 +1,4 @@
-"""What the server pumps from a thread, and the settings of a camera.
-
-The cameras are `handcue.sources.realsense.open_realsense` and `handcue.sources.webcam.open_webcam`.
-"""
+"""What the server pumps from a thread, and the settings of a camera."""
 
 import re
 from dataclasses import dataclass, field
@@ -15,6 +12,7 @@ from handcue.hand.zone import Zone
 
 State = Literal["waiting", "streaming", "ended"]
 TrackerName = Literal["tuned", "mediapipe"]
+Device = Literal["auto", "cuda", "cpu"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,5 +64,5 @@ class CameraSettings:
     hand_models: Path | None = None
     """A folder filled by `handcue fetch-models`. None fetches them into the cache on first need."""
     tracker: TrackerName = "tuned"
-    device: Literal["auto", "cuda", "cpu"] = "cpu"
+    device: Device = "cpu"
     """Where the tuned tracker's landmark network runs."""

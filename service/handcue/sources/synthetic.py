@@ -67,7 +67,8 @@ class SyntheticSource:
         if self._began is None:
             self._began = time.monotonic()
             return Status(
-                "streaming", "this hand is synthetic; attach a RealSense and restart to use your own"
+                "streaming",
+                "this hand is synthetic; for your own, use the page's webcam button, or `handcue serve`",
             )
         wait_s = self._began + self._next.t - time.monotonic()
         if self._stopped.wait(min(max(wait_s, 0), timeout_s)) or wait_s > timeout_s:
