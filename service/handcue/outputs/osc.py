@@ -8,7 +8,9 @@ from urllib.parse import quote
 from pythonosc.udp_client import SimpleUDPClient
 
 from handcue.errors import InputError
-from handcue.server.messages import Broadcast, GestureMessage, HandMessage, TrackMessage
+from handcue.server.messages import Broadcast, GestureMessage, HandMessage, PresenceMessage
+
+Sent = GestureMessage | HandMessage | PresenceMessage
 
 
 class Osc:
@@ -31,7 +33,7 @@ class Osc:
         if self._client is None:
             found = socket.getaddrinfo(self._host, self._port, self._family, socket.SOCK_DGRAM)
             self._client = SimpleUDPClient(str(found[0][4][0]), self._port, allow_broadcast=True)
-        if isinstance(message, TrackMessage):
+        if isinstance(message, Sent):
             self._client.send_message(_address(message), _arguments(message))
 
     def close(self) -> None:
@@ -39,13 +41,13 @@ class Osc:
             self._client.close()
 
 
-def _address(message: TrackMessage) -> str:
+def _address(message: Sent) -> str:
     """Percent-encoding leaves none of the characters that OSC takes for a path or a pattern."""
     label = f"/{quote(message.label, safe='')}" if isinstance(message, GestureMessage) else ""
     return f"/handcue/{message.type}{label}"
 
 
-def _arguments(message: TrackMessage) -> list[str | int | float]:
+def _arguments(message: Sent) -> list[str | int | float]:
     """Values first, since simple receivers map only the first argument."""
     whose: list[str | int] = [message.hand, message.track, message.source]
     if isinstance(message, GestureMessage):
