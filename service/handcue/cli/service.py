@@ -1,6 +1,9 @@
 """The commands that run the service."""
 
 import logging
+from typing import Annotated
+
+import typer
 
 from handcue.cli.errors import printable
 from handcue.errors import HandcueError
@@ -17,18 +20,25 @@ def serve(choice: SourceSettings, settings: ServiceSettings) -> None:
     run_service(settings, choice)
 
 
-def demo(settings: ServiceSettings) -> None:
+def demo(
+    settings: ServiceSettings,
+    source: Annotated[str | None, typer.Option(help="Another source, such as webcam.")] = None,
+) -> None:
     """Run the service with a RealSense if one is attached, and otherwise with a synthetic hand."""
+    _start_logging()
+    serve(SourceSettings(source=[source or _demo_source()]), settings)
+
+
+def _demo_source() -> str:
     from handcue.sources.realsense import list_devices
 
-    _start_logging()
     try:
         absence = None if list_devices() else "no RealSense is attached"
     except HandcueError as error:
         absence = str(error)
     if absence:
         log.info("Using a synthetic hand: %s", absence)
-    serve(SourceSettings(source=["synthetic" if absence else "realsense"]), settings)
+    return "synthetic" if absence else "realsense"
 
 
 class _OneLine(logging.Formatter):

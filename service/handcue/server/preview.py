@@ -19,11 +19,9 @@ from handcue.server.service import Service, TheService
 from handcue.server.sockets import conversation, incoming, send
 from handcue.sources.camera import Camera
 from handcue.sources.messages import parse
-from handcue.sources.preview import PreviewKind
+from handcue.sources.preview import PREVIEW_PERIOD_S, PreviewKind
 
 PATH = "/v1/preview"
-# A camera makes its pictures no more often.
-_PERIOD_S = 0.055
 
 router = APIRouter()
 
@@ -62,7 +60,7 @@ async def preview(websocket: WebSocket, service: TheService) -> None:
             async for text in incoming(websocket):
                 request = parse(PreviewRequest, text)
                 pump = _pump_of(service, request.source)
-                await asyncio.sleep(_PERIOD_S)
+                await asyncio.sleep(PREVIEW_PERIOD_S)
                 await send(websocket, await to_thread.run_sync(_look, service.bundle, pump, request))
                 if websocket.application_state is WebSocketState.DISCONNECTED:
                     return
