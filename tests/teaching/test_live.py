@@ -7,10 +7,11 @@ from handcue.recognition import ensemble
 from handcue.recognition.events import Gesture
 from handcue.recognition.recognizer import Recognizer, Tuning, spot
 from handcue.sources.synthetic import TOUR, performance
-from handcue.synthetic.kinematics import X
+from handcue.synthetic.kinematics import ROLL, X, Y
 from handcue.synthetic.postures import pose_of
 from handcue.teaching.clips import classify
 from handcue.teaching.features import describe
+from handcue.teaching.library import taught_from
 from handcue.teaching.matcher import Bank, Matcher
 from handcue.teaching.movements import points_of
 from handcue.teaching.repertoire import Repertoire
@@ -51,6 +52,46 @@ def test_a_direction_stays_the_performers(bundle, taught):
 
     assert found(1, left=True) == ["circle"]
     assert "circle" not in found(-1, left=True) + found(-1, left=False)
+
+
+def rubbing(reach, fingers=HORNS):
+    performer = begin(fingers)
+    for way in 1, -1, 1, -1, 1, -1:
+        performer.move(pose_of({X: way * reach, Y: way * reach}), 0.25)
+    performer.wait(0.8)
+    return performer
+
+
+def test_a_small_movement_needs_its_motion_and_its_shape(bundle):
+    clips = [film(rubbing(reach), seed=n) for n, reach in enumerate((0.016, 0.02, 0.024))]
+    taught = Repertoire([taught_from("rub", clips)])
+    assert labels(bundle, film(rubbing(0.018)), taught) == ["rub"]
+    still = begin(HORNS)
+    still.wait(4)
+    for performer in still, show(begin(), HORNS, seconds=3), rubbing(0.02, shape("||||")):
+        assert "rub" not in labels(bundle, film(performer), taught)
+
+
+def test_a_slow_movement_is_no_pose():
+    performer = begin(HORNS)
+    performer.move(pose_of({Y: 0.12}), 2.5)
+    assert taught_from("rise", [film(performer)]).kind == "movement"
+
+
+def test_waiting_to_make_a_movement_is_no_neighbouring_pose(bundle, taught):
+    tilted = VICTORY + pose_of({ROLL: 32})
+    waiting = begin(tilted)
+    waiting.wait(2)
+    stir = taught_from("stir", [film(circle(begin(tilted), size=size)) for size in (0.9, 1.1)])
+    assert labels(bundle, film(waiting), taught) == ["peace"]
+    assert labels(bundle, film(waiting), Repertoire([*taught.gestures, stir])) == []
+
+
+def test_the_other_hand_may_mirror_a_gesture_that_has_no_direction():
+    clips = [film(rubbing(reach), seed=n) for n, reach in enumerate((0.016, 0.02, 0.024))]
+    gesture = taught_from("rub", clips)
+    movements, points = Repertoire([gesture]).movements, points_of(gesture.examples[0].states)
+    assert movements["left"]["rub"].margin(points) >= movements["right"]["rub"].margin(points)
 
 
 def test_circling_on_is_one_gesture_and_a_pause_makes_two(bundle, taught):

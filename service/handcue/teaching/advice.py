@@ -16,7 +16,7 @@ from handcue.teaching.repertoire import Repertoire, movement_of
 
 ENOUGH_EXAMPLES = 3
 # Two performances of one movement nearly always total more than this, and two different ones less.
-_AGREEING = 2.0
+_AGREEING = 4.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -57,5 +57,5 @@ def _margins(clip: Example, taught: Repertoire, stock: bool, built_in: Classific
         state = held_state(clip)
         name, margin = pose_in(state, taught, stock)
         if name and not (built_in.gesture and is_plain(state)):
-            margins[name] = margin
+            margins[name] = max(margin, margins.get(name, margin))
     return margins

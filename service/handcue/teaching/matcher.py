@@ -7,7 +7,7 @@ import numpy as np
 
 from handcue.hand.skeleton import Floats
 from handcue.teaching.alignment import open_ends
-from handcue.teaching.movements import Movement
+from handcue.teaching.movements import LEARNED, PLAIN, Movement
 
 # A path is one integer: its total in thousandths above, and the tick of its start in the low 32 bits.
 # The larger of two paths so brings its start along, with no bookkeeping.
@@ -15,8 +15,8 @@ _MILLI, _SHIFT = 1000, 32
 _UNIT, _START = _MILLI << _SHIFT, (1 << _SHIFT) - 1
 _BARRED = -1000
 _PADDING = 2
-# A path that has come this far is a promise, and is expected to go on nearly as well.
-_PROMISING_SHARE, _OPTIMISM = 0.3, 0.9
+# A path that has come this far is a promise, and is expected to go on a little better.
+_PROMISING_SHARE, _OPTIMISM = 0.3, 1.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +48,9 @@ class Bank:
 
         templates = [template for _, template in named]
         rows = joined([template.rows for template in templates], 0)
-        # Times [point, its square, 1], these give 1 + the squared distance.
-        self.distances = np.vstack([-2 * rows.T, np.ones_like(rows[:, 0]), 1 + np.square(rows).sum(1)])
+        self.distances = _distances(rows[:, LEARNED]), _distances(rows[:, PLAIN])
         self.prize = _MILLI * joined([template.prize for template in templates], _BARRED)
-        self.slope = _MILLI * joined([template.slope for template in templates], 0)
+        self.slopes = _MILLI * joined([template.slopes for template in templates], 0).T.copy()
         begin, end = open_ends(lengths, lengths.max())
         self.begin = by_row([row[:length] for row, length in zip(begin, lengths, strict=True)], _BARRED)
         self.end = by_row(
@@ -60,6 +59,11 @@ class Bank:
         )
         self.bars = joined([np.full_like(each.prize, each.bar) for each in templates], 0)
         self.outlook = joined([_outlook(each.prize) for each in templates], 0) / np.float32(_MILLI)
+
+
+def _distances(rows: Floats) -> Floats:
+    """Times [point, its square, 1], these give 1 + the squared distance."""
+    return np.vstack([-2 * rows.T, np.ones_like(rows[:, 0]), 1 + np.square(rows).sum(1)])
 
 
 def _outlook(prize: Floats) -> Floats:
@@ -75,13 +79,17 @@ class Matcher:
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
         self._paths = self._before = np.full(len(bank.prize), _BARRED * _UNIT, np.int64)
-        self._point = np.ones(len(bank.distances), np.float32)
+        self._parts = [np.ones(len(distances), np.float32) for distances in bank.distances]
 
     def update(self, tick: int, point: Floats, least: float) -> list[Match]:
         """The matches that end on this tick with more than the least margin."""
         bank = self._bank
-        self._point[:-2], self._point[-2] = point, point @ point
-        gains = (bank.prize - bank.slope * np.log(self._point @ bank.distances)).astype(np.int64) << _SHIFT
+        earned = bank.prize
+        for index, part in enumerate((point[LEARNED], point[PLAIN])):
+            padded = self._parts[index]
+            padded[:-2], padded[-2] = part, part @ part
+            earned = earned - bank.slopes[index] * np.log(padded @ bank.distances[index])
+        gains = earned.astype(np.int64) << _SHIFT
         paths = bank.begin + tick
         best = np.maximum(self._paths[1:-1], self._before[1:-1])
         np.maximum(best, self._paths[:-2] + gains[1:-1], out=best)

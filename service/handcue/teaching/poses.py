@@ -1,22 +1,27 @@
 """Taught poses: which part of an example is the pose, and how far a hand is from it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from handcue.hand.skeleton import Floats, norm
 from handcue.teaching.examples import Example, Kind, Taught
-from handcue.teaching.features import GAPS, POSE, SPEED_LAG
+from handcue.teaching.features import GAPS, LAGS, POSE, SPEED_LAG, changes, speeds
 from handcue.teaching.stock import stretched
-from handcue.teaching.trimming import runs
+from handcue.teaching.trimming import MOVING, runs
 
 # Of the reaches, the gaps, the palm's axes and the rays. One finger bent or stretched is about 1.5.
 _WEIGHTS = np.array(
     [1.0] + [1.5] * 4 + [0.5] * 6 + [1.0] * 3 + [0.9, 0.9, 0.6] * 2 + [0.3, 0.3, 0.2] * 3, np.float32
 )
-TOLERANCE = 1.0
+TOLERANCE = 0.8
+_OTHER_FINGERS = 1.0
+# The shapes that taught movements pass through are rivals of a pose, unless they are this like it.
+_RIVAL_DISTANCE, _RIVALS = 0.5, 10
 HELD = 0.3
 """The speed under which a pose counts as held."""
 _FINGERS = slice(0, GAPS.stop)
@@ -26,6 +31,8 @@ _APPROACH_TICKS, _CARRY_TICKS = 16, 10
 # An open hand is how most movements are made, so it is a pose only if it is hardly carried at all.
 _OPEN_CARRY_TICKS = 4
 _WAIT_RATIO = 2.5
+# A slow movement is told from a hold over a longer time than speed is: in palms a tick, and ticks.
+_CREEP, _CREEP_TICKS = 0.05, 10
 
 
 def pose_points(states: Floats) -> Floats:
@@ -34,7 +41,7 @@ def pose_points(states: Floats) -> Floats:
 
 def same_fingers(points: Floats, other: Floats) -> np.typing.NDArray[np.bool_]:
     """However the hand is turned."""
-    return norm((points - other)[..., _FINGERS]) < TOLERANCE
+    return norm((points - other)[..., _FINGERS]) < _OTHER_FINGERS
 
 
 def _holds(example: Example) -> list[np.typing.NDArray[np.intp]]:
@@ -59,6 +66,8 @@ def held_state(example: Example) -> Floats:
 def is_held(example: Example) -> bool:
     """Whether all its motion is only the way into one pose and out of it."""
     moving, holds = example.speed >= HELD, _holds(example)
+    if holds and _creeps(example.states[holds[0][SPEED_LAG:]]):
+        return False
     if moving.sum() < SPEED_LAG:
         return True
     if not holds or len(holds[0]) < _SURE_HOLD_TICKS:
@@ -80,6 +89,20 @@ def is_held(example: Example) -> bool:
     )
 
 
+def _creeps(states: Floats) -> bool:
+    lag = min(len(states) - 1, _CREEP_TICKS)
+    if lag < _MIN_HOLD_TICKS:
+        return False
+    earlier = states[:-lag, None].repeat(len(LAGS), 1)
+    return bool(np.median(speeds(changes(states[lag:], earlier))) > _CREEP * lag)
+
+
+def moves(gesture: Taught) -> bool:
+    """Whether it is matched as a movement: a pose is too, if its examples show how it is made."""
+    moving = sum(int((example.speed >= MOVING).sum()) >= SPEED_LAG for example in gesture.examples)
+    return gesture.kind == "movement" or 2 * moving > len(gesture.examples)
+
+
 def kind_of(examples: Sequence[Example]) -> Kind:
     return "pose" if 2 * sum(map(is_held, examples)) > len(examples) else "movement"
 
@@ -88,18 +111,34 @@ def kind_of(examples: Sequence[Example]) -> Kind:
 class Poses:
     names: list[str]
     points: Floats
-    """One for each name: every example, and each gesture's mean."""
+    """One for each name: every example, and each gesture's mean. Then the rivals, which have none."""
 
     @classmethod
-    def of(cls, gestures: Sequence[Taught]) -> Self:
+    def of(cls, poses: Sequence[Taught], movements: Sequence[Taught]) -> Self:
         names, points = [], []
-        for gesture in gestures:
+        for gesture in poses:
             held = [pose_points(held_state(example)) for example in gesture.examples]
             points += [*held, np.mean(held, 0)]
             names += [gesture.name] * (len(held) + 1)
-        return cls(names, np.array(points, np.float32))
+        own = np.array(points, np.float32)
+        performed = [example.states for gesture in movements for example in gesture.examples]
+        passed = [pose_points(run[:: math.ceil(len(run) / _RIVALS)]) for run in performed]
+        rivals = [some[norm(some[:, None] - own).min(1) > _RIVAL_DISTANCE] for some in passed]
+        return cls(names, np.concatenate([own, *rivals]))
 
     def nearest(self, point: Floats) -> tuple[str, float]:
-        distances = norm(self.points - point)
-        index = int(distances.argmin())
-        return self.names[index], float(distances[index])
+        """No name, and infinity, if a rival is nearest."""
+        index = int((self._halves - self.points @ point).argmin())
+        if index >= len(self.names):
+            return "", math.inf
+        return self.names[index], float(norm(self.points[index] - point))
+
+    def count_shaped(self, name: str, states: Floats) -> int:
+        """How many of these states have the pose's fingers, however the hand is turned."""
+        own = self.points[np.flatnonzero(np.array(self.names) == name)]
+        return int(same_fingers(pose_points(states)[:, None], own).any(1).sum())
+
+    @cached_property
+    def _halves(self) -> Floats:
+        halves: Floats = np.square(self.points).sum(1) / 2
+        return halves

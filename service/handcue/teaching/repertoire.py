@@ -8,7 +8,7 @@ from handcue.hand.frame import Side
 from handcue.teaching.examples import Taught
 from handcue.teaching.matcher import Bank
 from handcue.teaching.movements import Movement
-from handcue.teaching.poses import Poses
+from handcue.teaching.poses import Poses, moves
 from handcue.teaching.stock import STOCK
 
 # Kept by gesture, so that teaching one more does not prepare the others again.
@@ -18,7 +18,7 @@ _SIDES: tuple[Side, ...] = ("left", "right")
 
 def movement_of(gesture: Taught, side: Side) -> Movement:
     if gesture not in _MOVEMENTS:
-        _MOVEMENTS[gesture] = {each: Movement.of(gesture.examples, each) for each in _SIDES}
+        _MOVEMENTS[gesture] = {each: Movement.of(gesture, each) for each in _SIDES}
     return _MOVEMENTS[gesture][side]
 
 
@@ -29,11 +29,11 @@ class Repertoire:
         self.gestures = tuple(sorted(gestures, key=lambda gesture: gesture.name.casefold()))
         self.names = tuple(gesture.name for gesture in self.gestures)
         self._sets_off = {(each.name, label) for each in self.gestures for label in each.sets_off}
-        moving = [gesture for gesture in self.gestures if gesture.kind == "movement"]
+        moving = [gesture for gesture in self.gestures if moves(gesture)]
         held = [gesture for gesture in self.gestures if gesture.kind == "pose"]
         self.movements = {side: {each.name: movement_of(each, side) for each in moving} for side in _SIDES}
         self.banks = {side: Bank(self.movements[side]) for side in _SIDES if moving}
-        self.poses = Poses.of(held) if held else None
+        self.poses = Poses.of(held, [each for each in moving if each not in held]) if held else None
 
     def current(self) -> Self:
         return self

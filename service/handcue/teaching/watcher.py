@@ -9,30 +9,30 @@ from handcue.hand.frame import Side
 from handcue.hand.skeleton import Floats, Joints, norm
 from handcue.recognition.events import Sighted
 from handcue.recognition.features import TICK_HZ
-from handcue.teaching.embedding import embed
-from handcue.teaching.features import LAGS, REACHES, SPEED_LAG, STATE_SIZE, changes, describe, inputs, speeds
+from handcue.teaching.features import LAGS, REACHES, SPEED_LAG, STATE_SIZE, changes, describe, speeds
 from handcue.teaching.holding import HOLD_TICKS, Hold, Holding, pose_in
 from handcue.teaching.matcher import Match, Matcher
+from handcue.teaching.movements import points_at
 from handcue.teaching.poses import HELD, TOLERANCE, pose_points, same_fingers
 from handcue.teaching.repertoire import Repertoire
 from handcue.teaching.stock import is_plain
 from handcue.teaching.trimming import MOVING
 
-OVERRULING, OVERRULING_ITS_LIKE = 4.5, 1.2
+OVERRULING, OVERRULING_ITS_LIKE = 2.5, 0.0
 """The margins with which a taught movement takes the place of a built-in gesture: of any, and of one that
 its own examples set off."""
 # By how much the ends of the sensitivity scale move the bar.
 _SENSITIVITY_RANGE = 1.5
 # A match is reported when it has stopped improving. One that is not sure waits longer, for a built-in
 # gesture to claim it, and any one waits for a longer movement that begins like it.
-_SETTLE_TICKS, _UNSURE_TICKS, _RIVAL_TICKS = 2, 5, 9
-_SURE = 3.0
+_SETTLE_TICKS, _UNSURE_TICKS, _RIVAL_TICKS = 2, 7, 12
+_WEAK, _SURE, _CERTAIN = 1.2, 4.0, 5.5
 # What begins this soon after a gesture is probably the hand going back, or coming to rest.
-_RETURN_TICKS, _AFTER_TICKS = 5, 15
-_MAX_DELAY_TICKS = 10
+_RETURN_TICKS, _AFTER_TICKS = 8, 15
+_MAX_DELAY_TICKS, _PAUSE_TICKS = 10, 6
 _OPENING_PALMS = 0.8
 # A hand that drifts from one pose into a neighbouring one has not made a second.
-_DRIFT = 2 * TOLERANCE
+_DRIFT = 2.5 * TOLERANCE
 _MEMORY = 64
 
 
@@ -49,10 +49,11 @@ class Watcher:
         self._stock, self._side = stock, side
         self._least = _SENSITIVITY_RANGE * (1 - 2 * sensitivity)
         self._states: Floats = np.zeros((_MEMORY, STATE_SIZE), np.float32)
-        self._tick = self._last_moving = -_MEMORY
+        self._speeds = np.zeros(_MEMORY, np.float32)
+        self._tick = -_MEMORY
         self._holding = Holding()
         self._waiting: list[_Waiting] = []
-        self._moved = Match("", 0, -_MEMORY, -_MEMORY)
+        self._moved = self._explained = Match("", 0, -_MEMORY, -_MEMORY)
         self._posed: Hold | None = None
         self._built_in_end = -_MEMORY
         self.learn(taught)
@@ -67,11 +68,9 @@ class Watcher:
         state = describe(joints)
         self._states[slice(None) if self._tick < 0 else tick % _MEMORY], self._tick = state, tick
         change = changes(state, self._states.take(tick - LAGS, 0, mode="wrap"))
-        speed = float(speeds(change))
-        if speed >= MOVING:
-            self._last_moving = tick
+        self._speeds[tick % _MEMORY] = speed = float(speeds(change))
         if self._matcher:
-            for match in self._matcher.update(tick, embed(inputs(state, change, seen)), self._least):
+            for match in self._matcher.update(tick, points_at(state, change, seen), self._least):
                 self._consider(match)
         hold = None
         if not seen:
@@ -95,24 +94,48 @@ class Watcher:
         moved = self._moved
         if match.start < moved.end + SPEED_LAG:
             # Circling on and on is one gesture.
-            if match.name == moved.name and self._last_moving == self._tick:
+            if match.name == moved.name and self._goes_on(moved):
                 self._moved = replace(moved, end=max(moved.end, match.end - 1))
+            return
+        if self._posed and match.name == self._posed.name and match.start <= self._posed.last + SPEED_LAG:
+            # The pose has been reported, and what the bundle finds in its motion is part of it.
+            if self._is_performed(match):
+                self._explained = match
+                self._waiting = [each for each in self._waiting if not self._is_aftermath(each.gesture)]
             return
         needed = -math.inf
         if match.start < max(moved.end, self._posed.reported if self._posed else moved.end) + _AFTER_TICKS:
             needed = _SURE
         if match.start < self._built_in_end + _AFTER_TICKS:
-            needed = OVERRULING
+            needed = _CERTAIN
         better = self._pending is None or match.margin > self._pending.margin
-        if better and match.margin >= needed and match.start <= self._last_moving:
+        if better and match.margin >= needed and self._is_performed(match):
             self._pending = match
+
+    def _goes_on(self, moved: Match) -> bool:
+        """Whether the hand is moving, and has not paused since."""
+        since = self._speeds[np.arange(moved.end, self._tick + 1) % _MEMORY]
+        still = since < min(self._least_speed(moved), MOVING)
+        return not still[-1] and int(still.sum()) < _PAUSE_TICKS
+
+    def _is_performed(self, match: Match) -> bool:
+        """A movement is not matched by its shape alone, nor a pose by the way into it."""
+        ticks, poses = np.arange(match.start, match.end + 1) % _MEMORY, self.taught.poses
+        if self._speeds[ticks].mean() < self._least_speed(match):
+            return False
+        if poses is None or match.name not in poses.names:
+            return True
+        return poses.count_shaped(match.name, self._states[ticks[self._speeds[ticks] < HELD]]) >= HOLD_TICKS
+
+    def _least_speed(self, match: Match) -> float:
+        return self.taught.movements[self._side][match.name].least_speed
 
     def _movement(self, hold: Hold | None) -> list[Sighted]:
         match = self._pending
         if match is None or self._matcher is None:
             return []
         waited = self._tick - match.end
-        if waited < (_SETTLE_TICKS if match.margin >= OVERRULING else _UNSURE_TICKS):
+        if waited < (_SETTLE_TICKS if match.margin >= _SURE else _UNSURE_TICKS):
             return []
         if waited < _RIVAL_TICKS and (
             self._yields(match, hold) or self._matcher.promises(match.margin, match.end) - {match.name}
@@ -122,7 +145,7 @@ class Watcher:
 
     def _report(self, match: Match) -> list[Sighted]:
         self._pending = None
-        rivals = [each.gesture for each in self._waiting if _ticks(each.gesture.end) > match.start]
+        rivals = [each.gesture for each in self._waiting if _end(each.gesture) > match.start]
         if not all(self._overrules(match, gesture) for gesture in rivals):
             return []
         earlier = [each.gesture for each in self._waiting if each.gesture not in rivals]
@@ -132,6 +155,8 @@ class Watcher:
     def _pose(self, hold: Hold | None) -> list[Sighted]:
         if hold is None or hold.spent:
             return []
+        if hold.name == self._moved.name and hold.start <= self._moved.end:
+            self._spend(hold)
         # What a gesture leaves the hand in is no pose.
         for end in self._moved.end, self._built_in_end:
             if hold.start <= end + _AFTER_TICKS and not self._fingers_changed(end):
@@ -146,21 +171,26 @@ class Watcher:
             return []
         if not all(self._forms(waiting.gesture, hold) for waiting in self._waiting):
             return []
-        self._holding.spend(hold)
-        self._waiting, self._pending, self._posed, hold.reported = [], None, hold, self._tick
+        self._spend(hold)
+        self._waiting, self._pending = [], None
         return [_sighted(hold.name, hold.margin, self._tick - hold.still_ticks, self._tick)]
+
+    def _spend(self, hold: Hold) -> None:
+        """An event stands for it."""
+        self._holding.spend(hold)
+        self._posed, hold.reported = hold, self._tick
 
     def _built_in(self, hold: Hold | None) -> list[Sighted]:
         found = []
         while self._waiting and not self._is_contested(self._waiting[0], hold):
             found.append(self._waiting.pop(0).gesture)
-            self._built_in_end = min(_ticks(found[-1].end) + SPEED_LAG, self._tick)
-            if self._pending and self._pending.margin < OVERRULING:
+            self._built_in_end = min(_end(found[-1]), self._tick)
+            if self._pending and self._pending.margin < _CERTAIN:
                 self._pending = None
         return found
 
     def _is_contested(self, waiting: _Waiting, hold: Hold | None) -> bool:
-        gesture, end = waiting.gesture, _ticks(waiting.gesture.end)
+        gesture, end = waiting.gesture, _end(waiting.gesture)
         if self._pending and self._pending.start < end and self._overrules(self._pending, gesture):
             return True
         if self._tick - waiting.since >= _MAX_DELAY_TICKS:
@@ -181,8 +211,9 @@ class Watcher:
     def _is_aftermath(self, gesture: Sighted) -> bool:
         """Whether it is only the end of a taught movement, or the hand opening from a pose."""
         start, posed = _ticks(gesture.start), self._posed
-        if start < self._moved.end + _RETURN_TICKS and self._overrules(self._moved, gesture):
-            return True
+        for match in self._moved, self._explained:
+            if start < match.end + _RETURN_TICKS and self._overrules(match, gesture):
+                return True
         if posed is None or start > posed.last + SPEED_LAG or is_plain(self._state(posed.reported)):
             return False
         if start < posed.reported + _RETURN_TICKS and self.taught.sets_off(posed.name, gesture.label):
@@ -199,7 +230,7 @@ class Watcher:
 
     def _yields(self, match: Match, hold: Hold | None) -> bool:
         """Whether a weak movement may be only the hand taking up a pose."""
-        weak = match.margin < OVERRULING_ITS_LIKE
+        weak = match.margin < _WEAK
         return weak and hold is not None and not hold.spent and self._took_up(hold, match.start)
 
     def _took_up(self, hold: Hold, since: int) -> bool:
@@ -216,6 +247,11 @@ class Watcher:
 
 def _ticks(seconds: float) -> int:
     return round(seconds * TICK_HZ)
+
+
+def _end(gesture: Sighted) -> int:
+    """The tick until which it shows in the hand's speed and points."""
+    return _ticks(gesture.end) + SPEED_LAG
 
 
 def _sighted(name: str, margin: float, start: int, end: int) -> Sighted:
