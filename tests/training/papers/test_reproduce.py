@@ -23,6 +23,7 @@ from handcue_training.papers import reproduce
 from handcue_training.papers.preset import load_preset
 from handcue_training.papers.protocol import find_protocol
 from handcue_training.papers.study import Study
+from handcue_training.segmentation.examples import Examples
 
 FRAMES = 6
 # By the gesture's number: swipe_right and swipe_up.
@@ -32,10 +33,12 @@ SEGMENTER = "width = 0.03\nmost_repeats = 1\nmiddle = 8\ndecoder = 4\nexamples =
 PRESET = f"""
 [segmenters.se_resnext50]
 backbone = "se_resnext50"
+side = 32
 {SEGMENTER}
 [segmenters.segnet]
 network = "segnet"
 backbone = "vgg16"
+blocks = 4
 {SEGMENTER}
 [classifiers]
 points = {{ inputs = ["mlf_points"], width = 16, dense = 16, dropout = 0, batch = 8, stride = 4, steps = [40, 5], adam_rate = 0.02 }}
@@ -181,3 +184,14 @@ def test_a_wrong_preset_is_refused_before_any_training(tmp_path, old, new, messa
     (tmp_path / "preset.toml").write_text(PRESET.replace(old, new))
     with pytest.raises(InputError, match=message):
         load_preset(str(tmp_path / "preset.toml"))
+
+
+def test_a_label_folder_takes_the_place_of_the_made_labels(study, tmp_path):
+    crops = study.fold.test[0].trace["depth"].values
+    labelled = replace(
+        study, part_labels=(Examples(crops, crops // 40), Examples(crops[:2], crops[:2] // 40))
+    )
+    report = reproduce.reproduce([labelled], ["se_resnext50"], [], tmp_path)["segmenters"]["se_resnext50"]
+    assert list(report["mean_iou"]) == ["folder"]
+    heads = [each.segmenter("se_resnext50").decoder.head_regions.weight for each in (study, labelled)]
+    assert not heads[0].equal(heads[1])

@@ -23,8 +23,12 @@ def classes_of(takes: Sequence[Take]) -> NDArray[np.int64]:
     return np.array([2 * BUILT_IN.index(each.label) + (each.fingers == "whole") for each in labels])
 
 
+def depth_of(take: Take) -> Series:
+    return take.trace.get("depth", _NO_DEPTH)
+
+
 def normalised_depth(take: Take, stream: str) -> Series:
-    depth = take.trace.get("depth", _NO_DEPTH)
+    depth = depth_of(take)
     return Series(depth.t, STREAMS[stream].compute(depth.values))
 
 

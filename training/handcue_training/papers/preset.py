@@ -33,6 +33,8 @@ class SegmenterSpec(Trained):
     """A factor on the backbone's channels."""
     most_repeats: PositiveInt = 6
     """Of a residual block in one stage. 6 leaves none out."""
+    blocks: int = Field(default=5, ge=1, le=5)
+    """How many of VGG16's a SegNet keeps. A small crop leaves the last ones nothing to learn."""
     pretrained: str | None = None
     """A Hugging Face repository with timm's model.safetensors, or such a file."""
     side: int = Field(default=40, ge=32)
@@ -48,6 +50,8 @@ class SegmenterSpec(Trained):
     def _fits(self) -> Self:
         if self.network == "segnet" and self.backbone != "vgg16":
             raise ValueError("a segnet's backbone is vgg16")
+        if self.network == "unet" and self.blocks != 5:
+            raise ValueError("a unet has all 5 blocks")
         if self.pretrained and (self.width != 1 or self.most_repeats < 6):
             raise ValueError("pretrained weights need the whole backbone: leave out width and most_repeats")
         return self

@@ -13,7 +13,7 @@ from handcue.recognition.papers.streams import STREAMS
 from handcue_training.papers.clips import classes_of
 from handcue_training.papers.figures import plot_confusions, plot_masks, plot_pixel_errors
 from handcue_training.papers.preset import Preset
-from handcue_training.papers.rows import PUBLISHED_IOU, TABLES, Row
+from handcue_training.papers.rows import EXPERIMENTS, PUBLISHED_IOU, TABLES, Row
 from handcue_training.papers.scoring import clip_scores, decide, search_weight
 from handcue_training.papers.serving import export_row, export_segmenter, time_per_gesture_ms
 from handcue_training.papers.study import Study, with_depth
@@ -27,11 +27,12 @@ _SHOWN_CROPS = 12
 def tables_of(preset: Preset) -> dict[str, list[Row]]:
     """The rows whose networks the preset has. A network that no table names is a row of its own."""
     networks = [*preset.classifiers, *preset.fusions]
-    tables = {
-        title: [row for row in rows if set(row.members) <= set(networks)] for title, rows in TABLES.items()
+    published = {name for rows in TABLES.values() for row in rows for name in (row.name, *row.members)}
+    singles = [Row(name, (name,)) for name in networks if name not in published]
+    return {
+        title: [row for row in rows if set(row.members) <= set(networks)]
+        for title, rows in (TABLES | {"Experiments": singles + EXPERIMENTS}).items()
     }
-    named = {name for rows in TABLES.values() for row in rows for name in (row.name, *row.members)}
-    return tables | {"Experiments": [Row(name, (name,)) for name in networks if name not in named]}
 
 
 def choose(preset: Preset, only: Collection[str], depth: bool) -> tuple[list[str], list[Row]]:

@@ -60,3 +60,9 @@ TABLES = {
         Row("joint_fine_tuning", ("joint_fine_tuning",), (95.36, 93.75)),
     ],
 }
+
+EXPERIMENTS = [
+    Row("skeleton_unturned", (*_SKELETON[:3], "points_unturned")),
+    Row("all_with_path", (*_SKELETON, "depth_shape_with_path")),
+]
+"""Headline rows with one member changed."""

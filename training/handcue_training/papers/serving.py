@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from handcue.recognition.bundle import MANIFEST, Bundle, read_manifest, read_network, shipped_folder
-from handcue.recognition.ensemble import classify_trace
+from handcue.recognition.ensemble import ask
 from handcue.recognition.manifest import Calibration, Member, Segmenter
 from handcue.recognition.papers.streams import STREAMS
 from handcue.recognition.runtime import Device
+from handcue.recognition.windows import cut_window, even_times, moving_span
 from handcue_training.datasets.take import Take
 from handcue_training.export import checked_model, parts_model, stored_as, write_bundle
 from handcue_training.papers.clips import Clips, normalised_depth
@@ -65,12 +66,13 @@ def export_segmenter(study: Study, name: str, folder: Path) -> None:
 
 
 def time_per_gesture_ms(folder: Path, takes: Sequence[Take], device: Device) -> float:
-    """The median, from a clip's joints and crops to its label. On the CPU it is the thread's own time."""
+    """The median, from a clip's joints and crops to the scores. On the CPU it is the thread's own time."""
     bundle, times = Bundle.load(folder, device), []
     clock = time.thread_time if bundle.device == "cpu" else time.perf_counter
     for take in takes[:: max(len(takes) // _TIMED_CLIPS, 1)]:
         start = clock()
-        classify_trace(bundle, take.trace, take.side, bundle.manifest.members[-1:])
+        window = cut_window(take.trace, even_times(*moving_span(take.trace["image"])))
+        ask(bundle, bundle.manifest.members[-1:], window)
         times.append(clock() - start)
     return 1000 * float(np.median(times))
 

@@ -2,8 +2,8 @@
 
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from handcue.recognition.papers.streams import STREAMS
 from handcue.recognition.runtime import Device
 from handcue_training.datasets.take import Take
 from handcue_training.fitting import Job, Objective, result_of, torch_device, train
-from handcue_training.papers.clips import Clips, normalised_depth
+from handcue_training.papers.clips import Clips, depth_of, normalised_depth
 from handcue_training.papers.networks.building import build_network, build_segmenter, load_pretrained
 from handcue_training.papers.preset import Preset, Trained
 from handcue_training.papers.protocol import Fold
@@ -43,7 +43,6 @@ class Study:
     device: Device = "auto"
     part_labels: tuple[Examples, Examples] | None = None
     """A labelled folder's crops to train and to score the segmenters on, in place of the fold's."""
-    _loaded: dict[Path, nn.Module] = field(default_factory=dict, init=False)
 
     def segmenter(self, name: str) -> Any:
         return self._trained(self._segmenter_job(name))
@@ -59,14 +58,14 @@ class Study:
         """(test clips, 28)."""
 
         def predict() -> Floats:
-            net, device = self.network(name).to(torch_device(self.device)), torch_device(self.device)
+            device = torch_device(self.device)
+            net = self.network(name).to(device)
             clips, count = self.clips(name, self.fold.test), len(self.fold.test)
             batches = (
                 clips.inputs(range(count)[i : i + _CLIPS_AT_ONCE]) for i in range(0, count, _CLIPS_AT_ONCE)
             )
             with torch.no_grad():
                 answers = [net(_tensors(batch, device)).softmax(1).cpu().numpy() for batch in batches]
-            net.cpu()
             return np.concatenate(answers)
 
         return _kept(self.work / f"{self.identity(name)}-on-{_of_takes(self.fold.test)}.npy", predict)
@@ -78,7 +77,6 @@ class Study:
             answers = [
                 then(net(part.to(device))).cpu() for part in torch.as_tensor(crops).split(_CROPS_AT_ONCE)
             ]
-        net.cpu()
         return torch.cat(answers).numpy()
 
     def clips(self, name: str, takes: Sequence[Take]) -> Clips:
@@ -97,17 +95,20 @@ class Study:
 
     def _frozen_features(self, segmenter: str, takes: Sequence[Take]) -> list[Series]:
         """Kept by subject, since every fold is made of whole subjects."""
-        stream, found = self.preset.segmenters[segmenter].normalisation, {}
+        stream = self.preset.segmenters[segmenter].normalisation
+
+        def encode(own: list[Take]) -> NDArray[Any]:
+            crops = np.concatenate([normalised_depth(take, stream).values for take in own])
+            return self.over_crops(self.segmenter(segmenter).encoder, crops, Tensor.half)
+
+        found = {}
         for person in dict.fromkeys(take.person for take in takes):
             own = [take for take in takes if take.person == person]
-            depth = [normalised_depth(take, stream) for take in own]
-            crops = np.concatenate([series.values for series in depth])
-            features = _kept(
-                self.work / f"{self.identity(segmenter)}-features-{_of_takes(own)}.npy",
-                lambda crops=crops: self.over_crops(self.segmenter(segmenter).encoder, crops, Tensor.half),  # type: ignore[misc]
-            )
-            rows = np.split(features.astype(np.float32), np.cumsum([len(series.t) for series in depth])[:-1])
-            found |= {take: Series(s.t, values) for take, s, values in zip(own, depth, rows, strict=True)}
+            path = self.work / f"{self.identity(segmenter)}-features-{_of_takes(own)}.npy"
+            features = _kept(path, partial(encode, own)).astype(np.float32)
+            times = [depth_of(take).t for take in own]
+            rows = np.split(features, np.cumsum([len(t) for t in times])[:-1])
+            found |= {take: Series(t, values) for take, t, values in zip(own, times, rows, strict=True)}
         return [found[take] for take in takes]
 
     def _segmenter_job(self, name: str) -> Job:
@@ -186,12 +187,10 @@ class Study:
         )
 
     def _trained(self, job: Job) -> nn.Module:
-        if job.path not in self._loaded:
-            train(job, self.device)
-            net = result_of(job)
-            assert net is not None
-            self._loaded[job.path] = net
-        return self._loaded[job.path]
+        train(job, self.device)
+        net = result_of(job)
+        assert net is not None
+        return net
 
     @cached_property
     def _training_data(self) -> str:
@@ -221,6 +220,6 @@ def _tensors(inputs: dict[str, NDArray[Any]], device: torch.device) -> dict[str,
 
 def _kept(path: Path, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
     if not path.exists():
-        np.save(partial := path.with_suffix(".partial.npy"), compute())
-        partial.replace(path)
+        np.save(unfinished := path.with_suffix(".partial.npy"), compute())
+        unfinished.replace(path)
     return np.asarray(np.load(path))

@@ -33,11 +33,11 @@ class Backbone(nn.Module):
 class Vgg16(Backbone):
     halves_first = False
 
-    def __init__(self, width: float) -> None:
+    def __init__(self, width: float, blocks: int = len(VGG_BLOCKS)) -> None:
         super().__init__()
-        self.channels = [scaled(channels, width) for channels, _ in VGG_BLOCKS]
+        self.channels = [scaled(channels, width) for channels, _ in VGG_BLOCKS[:blocks]]
         self.features, inputs = nn.Sequential(), 3
-        for outputs, (_, count) in zip(self.channels, VGG_BLOCKS, strict=True):
+        for outputs, (_, count) in zip(self.channels, VGG_BLOCKS, strict=False):
             for _ in range(count):
                 self.features.extend(
                     [nn.Conv2d(inputs, outputs, 3, 1, 1), nn.BatchNorm2d(outputs), nn.ReLU()]
@@ -49,7 +49,7 @@ class Vgg16(Backbone):
         return self.with_indices(x)[0][:-1]
 
     def with_indices(self, x: Tensor) -> tuple[list[Tensor], list[Tensor]]:
-        """The five maps and the last one pooled; and where each pooling found its maxima."""
+        """The blocks' maps and the last one pooled; and where each pooling found its maxima."""
         maps, indices = [], []
         for layer in self.features:
             if isinstance(layer, nn.MaxPool2d):

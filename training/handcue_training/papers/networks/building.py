@@ -20,7 +20,7 @@ from handcue_training.papers.preset import ClassifierSpec, Preset, SegmenterSpec
 
 def build_segmenter(spec: SegmenterSpec) -> UNet | SegNet:
     if spec.network == "segnet":
-        return SegNet(Vgg16(spec.width), spec.side, spec.grid)
+        return SegNet(Vgg16(spec.width, spec.blocks), spec.side, spec.grid)
     residual = MobileNetV2 if spec.backbone == "mobilenet_v2" else SeResNext50
     backbone = Vgg16(spec.width) if spec.backbone == "vgg16" else residual(spec.width, spec.most_repeats)
     return UNet(backbone, spec.side, spec.grid, spec.middle, spec.decoder)

@@ -85,7 +85,7 @@ class SegNet(nn.Module):
             nn.Sequential(
                 *(conv_block(inputs, inputs) for _ in range(count - 1)), conv_block(inputs, outputs)
             )
-            for inputs, outputs, (_, count) in zip(backbone.channels, finer, VGG_BLOCKS, strict=True)
+            for inputs, outputs, (_, count) in zip(backbone.channels, finer, VGG_BLOCKS, strict=False)
         )
         self.head_regions = nn.Conv2d(finer[0], len(REGIONS), 1)
 
