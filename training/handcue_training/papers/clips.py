@@ -11,10 +11,12 @@ from handcue.hand.crop import CROP_PX
 from handcue.hand.trace import Series
 from handcue.recognition.papers.streams import STREAMS
 from handcue.recognition.windows import moving_span
+from handcue_training.batches.augmentation import vary_joints
 from handcue_training.datasets.take import Take
 from handcue_training.labels import BUILT_IN
 from handcue_training.segmentation.examples import random_warp, warped
 
+_AMPLITUDE = (0.65, 1.3)
 _NO_DEPTH = Series(np.zeros(1), np.zeros((1, CROP_PX, CROP_PX), np.uint8))
 
 
@@ -36,7 +38,7 @@ class Clips:
     """Each is cut to the time in which the hand moves, as `handcue classify` would.
 
     `depth` has, for each depth stream, every take's normalised crops or their frozen features. `warps` has
-    the limits of the spatial augmentation for those that are crops.
+    the limits of the spatial augmentation for those that are crops, and `variation` its strength for joints.
     """
 
     def __init__(
@@ -45,11 +47,12 @@ class Clips:
         streams: Sequence[str],
         depth: Mapping[str, Sequence[Series]],
         warps: Mapping[str, tuple[float, float, float]],
+        variation: float = 0.0,
     ) -> None:
         self.classes = classes_of(takes)
         self._spans = [moving_span(take.trace["image"]) for take in takes]
         self._series = {name: depth.get(name) or [take.trace["metric"] for take in takes] for name in streams}
-        self._warps = warps
+        self._warps, self._variation = warps, variation
 
     def inputs(self, chosen: Sequence[int], rng: Generator | None = None) -> dict[str, NDArray[Any]]:
         """With `rng` they are augmented. Streams of one paper show the same moments."""
@@ -63,5 +66,8 @@ class Clips:
             ]
             if rng and name in self._warps:
                 clips = [warped(crops, random_warp(rng, *self._warps[name])) for crops in clips]
-            inputs[name] = np.stack(clips) if stream.signal == "depth" else stream.compute(np.stack(clips))
+            batch = np.stack(clips)
+            if rng and self._variation and stream.signal != "depth":
+                batch = vary_joints(batch, rng, self._variation, _AMPLITUDE, flat=False)
+            inputs[name] = batch if stream.signal == "depth" else stream.compute(batch)
         return inputs

@@ -72,6 +72,8 @@ class ClassifierSpec(Trained):
     """An earlier classifier of the same layers, whose weights this one starts from."""
     warp: tuple[float, float, float] = (45, 0.05, 0.1)
     """For a tuned encoder: the most that a clip's crops are turned (degrees), moved and scaled (shares)."""
+    vary_joints: float = Field(default=0.0, ge=0)
+    """The strength of the recipes' variation of a hand's build, angle and path. The papers have none."""
     point_net: list[PositiveInt] = []
     t_nets: list[Annotated[int, Field(ge=4)]] = []
     """The layers of a PointNet and of its two T-Nets, if the joints go through one."""
@@ -103,7 +105,15 @@ class ClassifierSpec(Trained):
     @property
     def layers(self) -> dict[str, Any]:
         return self.model_dump(
-            exclude={*Trained.model_fields, "tune_encoder", "start", "warp", "dropout", "input_dropout"}
+            exclude={
+                *Trained.model_fields,
+                "tune_encoder",
+                "start",
+                "warp",
+                "vary_joints",
+                "dropout",
+                "input_dropout",
+            }
         )
 
 

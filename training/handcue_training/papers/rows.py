@@ -64,5 +64,8 @@ TABLES = {
 EXPERIMENTS = [
     Row("skeleton_unturned", (*_SKELETON[:3], "points_unturned")),
     Row("all_with_path", (*_SKELETON, "depth_shape_with_path")),
+    Row("depth_shape_and_path", ("depth_shape", "path")),
+    Row("hand_shape_and_path", ("hand_shape", "path")),
+    Row("depth_shape_and_varied_points", ("depth_shape", "points_unturned_varied")),
 ]
-"""Headline rows with one member changed."""
+"""Averages that the papers do not have."""

@@ -91,7 +91,8 @@ class Study:
                     )
                 else:
                     depth[stream] = self._frozen_features(spec.segmenter, takes)
-        return Clips(takes, [stream for spec in specs for stream in spec.inputs], depth, warps)
+        streams = [stream for spec in specs for stream in spec.inputs]
+        return Clips(takes, streams, depth, warps, max(spec.vary_joints for spec in specs))
 
     def _frozen_features(self, segmenter: str, takes: Sequence[Take]) -> list[Series]:
         """Kept by subject, since every fold is made of whole subjects."""
