@@ -15,8 +15,9 @@ from handcue.teaching.poses import TOLERANCE, held_state, pose_points
 from handcue.teaching.repertoire import Repertoire, movement_of
 
 ENOUGH_EXAMPLES = 3
-# Two performances of one movement nearly always total more than this, and two different ones less.
-_AGREEING = 4.0
+# Two performances of one movement mostly total more than this, and than this share of the best pair's.
+_AGREEING, _AGREEING_SHARE = 1.0, 0.25
+_AGREEING_TOLERANCES = 1.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +65,11 @@ def built_in_found(gesture: Taught, bundle: Bundle) -> tuple[str, ...]:
 def _odd_ones(gesture: Taught) -> tuple[int, ...]:
     if gesture.kind == "pose":
         points = np.array([pose_points(held_state(example)) for example in gesture.examples])
-        agree = norm(points[:, None] - points) < TOLERANCE
+        agree = norm(points[:, None] - points) < _AGREEING_TOLERANCES * TOLERANCE
     else:
         totals = movement_of(gesture, gesture.examples[0].side).agreement
-        agree = (totals + totals.T) / 2 > _AGREEING
+        pairs = (totals + totals.T) / 2
+        agree = pairs > max(_AGREEING, _AGREEING_SHARE * np.triu(pairs, 1).max())
     np.fill_diagonal(agree, False)
     return tuple((np.flatnonzero(~agree.any(1)) + 1).tolist()) if len(agree) > 1 else ()
 
