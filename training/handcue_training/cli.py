@@ -79,7 +79,7 @@ def fit(
     device: Device = "auto",
 ) -> None:
     """Train the spotter and the members. Run it again to go on after an interruption."""
-    _need("torch", "onnx")
+    _need("torch")
     from handcue_training import fitting
 
     takes = load_takes(work)
@@ -107,7 +107,7 @@ def fit(
 @app.command()
 def export(out: Out, work: Work = _WORK) -> None:
     """Write the last `fit` as a bundle, checked against PyTorch and calibrated on the takes left out."""
-    _need("torch", "onnx")
+    _need("torch")
     from handcue_training.shipping import finish
 
     plan = Run.last(work)
@@ -166,7 +166,7 @@ def ship(
     out: Out, work: Work = _WORK, recipe: RecipeFile = None, seed: Seed = 0, device: Device = "auto"
 ) -> None:
     """Make the shipped bundle: train and score every fold, then train on everything. It resumes."""
-    _need("torch", "onnx")
+    _need("torch")
     from handcue_training import shipping
 
     shipping.ship(
@@ -191,7 +191,7 @@ def reproduce(
     device: Device = "auto",
 ) -> None:
     """Train the MLF-LSTM and HSFE papers' systems, and print their figures beside the papers'. It resumes."""
-    _need("torch", "onnx", "matplotlib", "huggingface_hub", "safetensors")
+    _need("torch", "matplotlib", "huggingface_hub", "safetensors")
     from handcue_training.papers import reproduce as papers
     from handcue_training.papers.study import Study, with_depth
     from handcue_training.papers.tables import print_results

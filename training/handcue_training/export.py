@@ -49,7 +49,7 @@ def export(run: Run, folder: Path, calibration: Calibration | None = None) -> No
         members=tuple(
             Member.model_validate({"name": name} | stored[name] | specs[name].model_dump()) for name in specs
         ),
-        parts=Segmenter(**stored[PARTS]) if PARTS in stored else None,
+        parts=Segmenter.model_validate(stored[PARTS]) if PARTS in stored else None,
         thresholds=run.recipe.thresholds,
         calibration=calibration or Calibration(),
         training={

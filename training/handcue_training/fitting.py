@@ -120,7 +120,7 @@ def _job(run: Run, name: str) -> Job:
         lambda: build(spec, len(run.labels)),
         lambda net: MuonTrapezoid(net, spec.steps, spec.learning_rate, spec.weight_decay),
         lambda net, device: _objective(run, name, net, device),
-        lambda net: run.init and start_from(run.init, name, net, run.labels),
+        lambda net: start_from(run.init, name, net, run.labels) if run.init else None,
     )
 
 

@@ -47,7 +47,7 @@ def sample_square(
         for centre, focal in zip(centre_px, focal_px, strict=True)
     )
     height, width = picture.shape
-    square = picture[np.ix_(rows.clip(0, height - 1), columns.clip(0, width - 1))]
+    square: NDArray[Pixel] = picture[np.ix_(rows.clip(0, height - 1), columns.clip(0, width - 1))]
     square[~np.outer((rows >= 0) & (rows < height), (columns >= 0) & (columns < width))] = 0
     return square
 

@@ -12,7 +12,7 @@ from handcue.cli.errors import printable
 
 
 def print_report(report: dict[str, Any]) -> None:
-    _print(
+    print_table(
         ("Clips", "Label", "Label and fingers", "Commonest errors"),
         (
             (
@@ -31,7 +31,7 @@ def print_report(report: dict[str, Any]) -> None:
         "Condition": report["conditions"],
     }
     for title, rows in groups.items():
-        _print(
+        print_table(
             (
                 title,
                 "Detected",
@@ -55,11 +55,11 @@ def print_report(report: dict[str, Any]) -> None:
             ),
         )
     for data_set, labels in streams["labels"].items():
-        _print(
+        print_table(
             (f"Label in {data_set}", "Detected", "False events"),
             ((name, _rate(row["correct"], row["gestures"]), row["false"]) for name, row in labels.items()),
         )
-    _print(
+    print_table(
         ("Confidence", "Mean", "Correct"),
         (
             (name, row["mean_confidence"], _rate(row["correct"], row["events"]))
@@ -72,7 +72,7 @@ def _rate(count: int | None, total: float) -> str:
     return f"{count / total:.3f} ({count}/{total})" if total and count is not None else ""
 
 
-def _print(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     table = Table(box=box.SIMPLE_HEAD)
     for title in header:
         table.add_column(Text(printable(title)), overflow="fold")

@@ -75,12 +75,15 @@ class Study:
         net.to(device)
         with torch.no_grad():
             answers = [
-                then(net(part.to(device))).cpu() for part in torch.as_tensor(crops).split(_CROPS_AT_ONCE)
+                then(net(part.to(device))).cpu()
+                for part in torch.split(torch.as_tensor(crops), _CROPS_AT_ONCE)
             ]
         return torch.cat(answers).numpy()
 
     def clips(self, name: str, takes: Sequence[Take]) -> Clips:
-        specs, depth, warps = self.preset.classifiers_in(name), {}, {}
+        specs = self.preset.classifiers_in(name)
+        depth: dict[str, list[Series]] = {}
+        warps: dict[str, tuple[float, float, float]] = {}
         for spec in specs:
             if spec.segmenter:
                 stream = self.preset.segmenters[spec.segmenter].normalisation
@@ -102,7 +105,7 @@ class Study:
             crops = np.concatenate([normalised_depth(take, stream).values for take in own])
             return self.over_crops(self.segmenter(segmenter).encoder, crops, Tensor.half)
 
-        found = {}
+        found: dict[Take, Series] = {}
         for person in dict.fromkeys(take.person for take in takes):
             own = [take for take in takes if take.person == person]
             path = self.work / f"{self.identity(segmenter)}-features-{_of_takes(own)}.npy"
@@ -171,7 +174,7 @@ class Study:
         self,
         name: str,
         spec: Trained,
-        made_of: list[object],
+        made_of: Sequence[object],
         build: Callable[[], nn.Module],
         objective: Callable[[nn.Module, torch.device], Objective],
         start: Callable[[nn.Module], None],

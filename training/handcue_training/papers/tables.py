@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from handcue_training.evaluation.tables import _print as print_table
+from handcue_training.evaluation.tables import print_table
 from handcue_training.labels import BUILT_IN
 from handcue_training.papers.rows import Row
 

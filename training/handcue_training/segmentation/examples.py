@@ -64,11 +64,10 @@ def skeleton_labelled(takes: Sequence[Take], count: int, rng: Generator, arm_sha
 def random_warp(rng: Generator, degrees: float, shift: float, zoom: float) -> np.typing.NDArray[np.float64]:
     """A turn, a move and a change of scale, each up to this much. `shift` is a share of the side."""
     middle = (CROP_PX - 1) / 2
-    matrix = cv2.getRotationMatrix2D(
-        (middle, middle), rng.uniform(-degrees, degrees), 1 + rng.uniform(-zoom, zoom)
-    )
+    angle, scale = rng.uniform(-degrees, degrees), 1 + rng.uniform(-zoom, zoom)
+    matrix = np.asarray(cv2.getRotationMatrix2D((middle, middle), angle, scale), np.float64)
     matrix[:, 2] += CROP_PX * rng.uniform(-shift, shift, 2)
-    return np.asarray(matrix, np.float64)
+    return matrix
 
 
 def warped(pictures: Crop, matrix: np.typing.NDArray[np.float64]) -> Crop:
@@ -85,6 +84,6 @@ def warp_each(crops: Crop, masks: Mask, rng: Generator, *limits: float) -> tuple
 
 
 def _moment(takes: Sequence[Take], rng: Generator) -> tuple[Joints, Crop]:
-    trace = takes[rng.integers(len(takes))].trace
+    trace = takes[int(rng.integers(len(takes)))].trace
     frame = rng.integers(len(trace["depth"].t))
     return trace["metric"].at(trace["depth"].t[frame : frame + 1])[0], trace["depth"].values[frame]

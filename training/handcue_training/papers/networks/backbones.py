@@ -82,8 +82,8 @@ class _InvertedResidual(nn.Module):
         self.adds = stride == 1 and inputs == outputs
 
     def forward(self, x: Tensor) -> Tensor:
-        y = functional.relu6(self.bn1(self.conv_pw(x)))
-        y = self.bn3(self.conv_pwl(functional.relu6(self.bn2(self.conv_dw(y)))))
+        wide = functional.relu6(self.bn1(self.conv_pw(x)))
+        y: Tensor = self.bn3(self.conv_pwl(functional.relu6(self.bn2(self.conv_dw(wide)))))
         return x + y if self.adds else y
 
 
