@@ -172,6 +172,10 @@ def test_a_gesture_taught_through_the_proxy_is_known_to_every_replica(cluster, o
     for replica in cluster.replicas:
         assert "brush" in httpx.get(f"{replica.http}/v1/gestures", params=params).text
     assert httpx.delete(cluster.url("/v1/gestures/brush")).status_code == 204
+    for replica in cluster.replicas:
+        eventually(
+            lambda url=replica.http: "brush" not in httpx.get(f"{url}/v1/gestures", params=params).text
+        )
 
 
 @pytest.mark.parametrize("password", [None, "wrong"])

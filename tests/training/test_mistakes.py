@@ -16,7 +16,7 @@ from handcue_training.recipe import load_recipe
         ("weight_decay = 0.4", "dropout = 2", "spotter.dropout"),
         ("weight_decay = 0.4", "weight_decay = -1", "spotter.weight_decay"),
         ('signals = ["metric"]', "signals = []", "motion.signals"),
-        ("clip_weight = 2.0", "clip_weight = 0", "depth_shape.clip_weight"),
+        ("clip_weight = 2.0", "clip_weight = 0", "image.clip_weight"),
         ("live_weight = 0.25", "live_weight = 0", "only signal is image"),
         ("members.shape", 'members."my/shape"', "my/shape"),
         ("members.shape", "members.spotter", "another name"),

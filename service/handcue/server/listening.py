@@ -36,6 +36,8 @@ def listen(settings: ServiceSettings) -> Iterator[list[socket.socket]]:
                         f"cannot listen on port {port} ({reason}): give another --port"
                     ) from error
             else:
+                # Connections inherit it. Without it, a message that follows another waits 40 ms for an ACK.
+                sockets[-1].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 port = sockets[0].getsockname()[1]
         if not sockets:
             raise HandcueError(f"{settings.host} is not an address of this machine: give another --host")
