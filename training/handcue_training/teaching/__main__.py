@@ -18,7 +18,9 @@ Work = Annotated[Path, typer.Argument(help="The folder that `handcue-train prepa
 
 
 @app.command()
-def fit(work: Work, out: Path | None = None, steps: int = 8000, seed: int = 0) -> None:
+def fit(
+    work: Work, out: Path | None = None, steps: Annotated[int, typer.Option(min=100)] = 8000, seed: int = 0
+) -> None:
     """Train the embedding. By default it replaces the one in the package."""
     from handcue_training.teaching import fitting
     from handcue_training.teaching.episodes import Episodes
