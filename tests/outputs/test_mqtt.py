@@ -92,8 +92,10 @@ def test_replicas_of_one_name_are_available_while_any_is(broker):
     with start(broker):
         with start(broker):
             assert [availability().payload for _ in range(2)] == [b"online", b"online"]
-        assert [availability().payload for _ in range(2)] == [b"offline", b"online"]
-    assert availability().payload == b"offline"
+        # The broker may send the will as well as the goodbye, so what counts is what it retains.
+        assert availability().payload == b"offline"
+        eventually(lambda: broker.listen("handcue/desk/availability")().payload == b"online")
+    eventually(lambda: broker.listen("handcue/desk/availability")().payload == b"offline")
 
 
 def test_a_wrong_password_is_logged_without_it(broker, caplog):

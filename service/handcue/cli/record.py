@@ -97,7 +97,8 @@ def record(
     """Prompt for gestures and for other motion, and save labelled recordings for handcue-train."""
     labels = list(dict.fromkeys(spelt_alike(options.gestures or MOTIONS)))
     prompts = script(labels, options.rounds, options.seconds)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in signal.SIGINT, signal.SIGTERM:  # A shell's background job starts with SIGINT ignored.
+        signal.signal(stop, signal.default_int_handler)
     camera, saved = _open(settings), 0
     try:
         folder.mkdir(parents=True, exist_ok=True)
