@@ -221,6 +221,15 @@ class CameraOptions(InputOptions, TuningOptions, RealSenseOptions):
     model_config = ConfigDict(extra="forbid")
 
 
+class PerCameraSettings(Settings):
+    cameras: dict[str, CameraOptions] = Field(default={}, json_schema_extra=FILE_ONLY)
+    """What differs for one source, by the name that `source` gives it."""
+
+    def for_source(self, name: str) -> Self:
+        own = self.cameras.get(name)
+        return self.model_copy(update=own.model_dump(exclude_unset=True)) if own else self
+
+
 class OutputSettings(Settings):
     mqtt: SecretStr | None = None
     """A broker to publish to: mqtt://[USER:PASSWORD@]HOST[:PORT], or mqtts:// for TLS."""
@@ -238,7 +247,7 @@ class OutputSettings(Settings):
     """Keys that gestures before a local camera press, such as swipe_left=right,tap=ctrl+p."""
 
 
-class ServiceSettings(OutputSettings, SpotSettings, InputOptions, RealSenseSettings):
+class ServiceSettings(PerCameraSettings, OutputSettings, SpotSettings, InputOptions, RealSenseSettings):
     host: str = "localhost"
     """The address to listen on. Any but a loopback address needs a token."""
     port: int = Field(default=8722, ge=0, le=65535)
@@ -253,12 +262,6 @@ class ServiceSettings(OutputSettings, SpotSettings, InputOptions, RealSenseSetti
     """Pages that may also change things, as the service's own may."""
     max_connections: int = Field(default=MAX_SOCKETS, ge=1, le=100_000)
     """How many WebSockets may be open at once."""
-    cameras: dict[str, CameraOptions] = Field(default={}, json_schema_extra=FILE_ONLY)
-    """What differs for one source, by the name that `source` gives it."""
-
-    def for_source(self, name: str) -> Self:
-        own = self.cameras.get(name)
-        return self.model_copy(update=own.model_dump(exclude_unset=True)) if own else self
 
     def tracking(self, view: View, zone: Zone) -> CameraSettings:
         """For the pictures of a client."""

@@ -49,7 +49,7 @@ def _check_cameras(settings: DoctorSettings) -> bool:
     ]
     if any(source.startswith("realsense") for source in settings.source):
         passed.append(_check("RealSense", _attached))
-    return all(passed) and all(_check_view(source, settings.for_camera(source)) for source in settings.source)
+    return all(passed) and all(_check_view(source, settings.for_source(source)) for source in settings.source)
 
 
 def _check_view(name: str, settings: DoctorSettings) -> bool:

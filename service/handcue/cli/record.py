@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from pydantic import AfterValidator, Field
@@ -17,11 +17,10 @@ from handcue.cli.errors import printable
 from handcue.errors import HandcueError
 from handcue.hand.frame import Frame
 from handcue.settings import (
-    FILE_ONLY,
-    CameraOptions,
     HandModelSettings,
     Listed,
     Options,
+    PerCameraSettings,
     RealSenseSettings,
     ViewOptions,
     ZoneOptions,
@@ -62,17 +61,11 @@ class RecordOptions(Options):
     """Also store small colour pictures, to check the labels by. Training does not use them."""
 
 
-class RecordSettings(HandModelSettings, RealSenseSettings, ZoneOptions, ViewOptions):
+class RecordSettings(PerCameraSettings, HandModelSettings, RealSenseSettings, ZoneOptions, ViewOptions):
     source: Listed[str] = Field(default=["realsense"], min_length=1)
     """realsense[:SERIAL] or webcam[:N]."""
     tracker: TrackerName = CameraSettings.tracker
     """What finds hands in pictures."""
-    cameras: dict[str, CameraOptions] = Field(default={}, json_schema_extra=FILE_ONLY)
-    """As for the service, so that recordings are made with the mounting that it will use."""
-
-    def for_camera(self, source: str) -> Self:
-        own = self.cameras.get(source)
-        return self.model_copy(update=own.model_dump(exclude_unset=True)) if own else self
 
     def tracking(self) -> CameraSettings:
         base = CameraSettings(
@@ -83,7 +76,7 @@ class RecordSettings(HandModelSettings, RealSenseSettings, ZoneOptions, ViewOpti
     def open(self, source: str) -> "Camera":
         from handcue.sources.opening import open_camera
 
-        own = self.for_camera(source)
+        own = self.for_source(source)
         if camera := open_camera(source, own.tracking(), own.serial):
             return camera
         raise HandcueError(f"{source!r} is no camera: give --source as realsense[:SERIAL] or webcam[:N]")

@@ -61,7 +61,7 @@ def vary_joints(
 
 
 def redirect(joints: Joints, rng: Generator) -> Joints:
-    """(frames, 22, 3) idle motion with the wrist's path turned any way, and at times another's fingering."""
+    """(frames, 22, 3) idle motion with the wrist's path turned any way, and at times its poses reversed."""
     wrist = joints[:, :1]
     shape = joints - wrist
     if rng.random() < 0.3:
