@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from handcue.errors import InputError
 from handcue.hand import axes
 from handcue.hand.frame import Hand, Side
-from handcue.hand.skeleton import FINGERS, JOINT_COUNT, KNUCKLES, PALM, WRIST, Floats, Joints, with_palm
+from handcue.hand.skeleton import FINGERS, JOINT_COUNT, PALM, WRIST, Floats, Joints, palm_size, with_palm
 from handcue.hand.zone import Zone
 
 Layout = Literal["mediapipe", "camera", "dhg"]
@@ -30,8 +30,6 @@ SAMPLE_HANDS = 30
 """The layout is judged on this many hands together, since one alone may be badly tracked."""
 
 _MIN_PALM = 1e-5
-_TO_KNUCKLES = np.eye(JOINT_COUNT, dtype=np.float32)[KNUCKLES] - np.eye(JOINT_COUNT, dtype=np.float32)[WRIST]
-_ADD_AXES, _MEAN_OF_KNUCKLES = np.ones(3, np.float32), np.full(4, 0.25, np.float32)
 # For each power of ten that a palm may measure, from under a metre's to over a millimetre's.
 _UNIT_BOUNDS = (PALM_M * 10 ** np.arange(-0.5, 4)).astype(np.float32)
 _UNITS_M = np.array([np.nan, 1, np.nan, 0.01, 0.001, np.nan], np.float32)[:, None, None]
@@ -63,7 +61,7 @@ class HandReader:
         """One entry for each row of `numbers`, which is (hands, 21 or 22, 3)."""
         with np.errstate(all="ignore"):
             joints = with_palm(numbers)
-            palm = _palm_length(joints)
+            palm = palm_size(joints)
             present = palm > _MIN_PALM
             if not self._fits:
                 sound = joints[present & np.isfinite(palm) & np.isfinite(joints).all((1, 2))]
@@ -121,16 +119,16 @@ class HandReader:
 
 def _fault(joints: Joints, layout: Layout) -> str | None:
     """Why most of these (hands, 22, 3) cannot be hands in this layout."""
-    bones = np.linalg.norm(np.diff(joints[:, FINGERS], axis=2), axis=-1).mean((1, 2)) / _palm_length(joints)
+    bones = np.linalg.norm(np.diff(joints[:, FINGERS], axis=2), axis=-1).mean((1, 2)) / palm_size(joints)
     if not _most((bones > MIN_BONE_PER_PALM) & (bones < MAX_BONE_PER_PALM)):
         return "they do not have the shape of a hand (x, y, z of the wrist, then of each finger, thumb first)"
     if layout == "mediapipe":
-        if not _most(np.abs(joints[:, WRIST, 2]) < _palm_length(joints) / 2):
+        if not _most(np.abs(joints[:, WRIST, 2]) < palm_size(joints) / 2):
             return "z is not measured from the wrist"
         if _most((joints[..., :2].min(1) <= 0).all(1)):
             return "they are centred on the hand, which hides where it moves"
         return None if _most(_in_picture(joints)) else "x and y do not run from 0 to 1"
-    metric = _in_metres(joints, _palm_length(joints))
+    metric = _in_metres(joints, palm_size(joints))
     if not _most(np.isfinite(metric).all((1, 2))):
         return "they do not have the size of a hand in metres, centimetres or millimetres"
     if not _most(_in_front(metric)):
@@ -144,7 +142,7 @@ def looks_like_dhg(numbers: NDArray[np.floating]) -> bool:
     """Whether (hands, joints, 3) keep to where DHG's shear puts the middle of the picture."""
     with np.errstate(all="ignore"):
         joints = with_palm(numbers)
-        sheared = _up_and_right(joints[_palm_length(joints) > 0], DHG_MIDDLE)
+        sheared = _up_and_right(joints[palm_size(joints) > _MIN_PALM], DHG_MIDDLE)
     return numbers.shape[1] == JOINT_COUNT and len(sheared) > 0 and _most(sheared)
 
 
@@ -155,14 +153,6 @@ def _up_and_right(joints: Joints, of: tuple[float, float]) -> NDArray[np.bool_]:
 
 def _most(flags: NDArray[np.bool_] | np.bool_) -> bool:
     return bool(flags.mean() >= 0.5)
-
-
-def _palm_length(joints: Joints) -> Floats:
-    """`palm_size` in as few steps as can be, since every message of a stream pays for each."""
-    spokes = _TO_KNUCKLES @ joints
-    spokes *= spokes
-    palm: Floats = np.sqrt(spokes @ _ADD_AXES) @ _MEAN_OF_KNUCKLES
-    return palm
 
 
 def _in_metres(joints: Joints, palm: Floats) -> Joints:
