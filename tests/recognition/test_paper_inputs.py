@@ -4,7 +4,7 @@ import pytest
 from handcue.hand.skeleton import PALM, TIPS, WRIST, norm
 from handcue.recognition.papers import depth, skeleton
 from handcue.recognition.papers.alignment import BASE_JOINTS, REFERENCE, normalise_skeleton, rigid_fit
-from handcue.recognition.papers.streams import edge_padded, equal_steps
+from handcue.recognition.papers.streams import STREAMS, edge_padded, equal_steps
 from handcue.synthetic.kinematics import X, Z, rotation
 
 TURN = np.asarray(rotation(X, 30) @ rotation(Z, 70), np.float32)
@@ -44,6 +44,14 @@ def test_the_turn_to_the_first_pose_takes_the_swipe_with_it():
         np.testing.assert_allclose(
             skeleton.direction(normalise_skeleton(swipe_right, turn))[1], expected, atol=1e-4
         )
+
+
+def test_features_of_the_world_coordinates_keep_the_swipe_and_the_place():
+    lying = REFERENCE @ QUARTER_TURN.T
+    swipe_right = np.stack([lying, lying + np.float32([1, 0, 0])])
+    np.testing.assert_allclose(STREAMS["mlf_world_motion"].compute(swipe_right)[1, :3], (1, 0, 0), atol=1e-6)
+    palms = STREAMS["mlf_world_points"].compute(swipe_right)[:, PALM]
+    np.testing.assert_allclose(palms, [(0, 0, -5), (10, 0, -5)], atol=1e-5)
 
 
 def test_direction_is_a_unit_step_and_zero_at_rest():

@@ -9,9 +9,9 @@ from torch.optim import Optimizer
 
 _WARM_UP = 0.03
 _DECAY = 0.7
-# The Adam stage is cut into spans, and its rate halves after so many in a row without a new lowest loss.
-# With less patience, the noise of a slow start stops the training for good.
-_SPANS, _PATIENCE = 20, 3
+# The Adam stage is cut into spans. One whose loss is above this share of the lowest so far is a plateau, and
+# slows the rate by this factor. The first half is exempt, or a slow start would stop the training for good.
+_SPANS, _PLATEAU, _SLOWING = 20, 0.85, 0.75
 
 
 class Schedule(Protocol):
@@ -57,9 +57,7 @@ class AdamThenSgd:
     ) -> None:
         weights = [p for p in net.parameters() if p.requires_grad]
         self.optimisers: list[Optimizer] = [
-            torch.optim.Adam(
-                [{"params": weights, "total": 0.0, "best": math.inf, "idle": 0}], adam_rate, fused=True
-            ),
+            torch.optim.Adam([{"params": weights, "total": 0.0, "best": math.inf}], adam_rate, fused=True),
             torch.optim.SGD(weights, sgd_rates[0], momentum=0.9, fused=True),
         ]
         self._adam_steps, self._sgd_steps = steps
@@ -76,7 +74,6 @@ class AdamThenSgd:
         group = adam.param_groups[0]
         group["total"] += loss
         if (step + 1) % math.ceil(self._adam_steps / _SPANS) == 0:
-            group["idle"] = 0 if group["total"] < group["best"] else group["idle"] + 1
-            if group["idle"] == _PATIENCE:
-                group["lr"], group["idle"] = group["lr"] / 2, 0
+            if 2 * step >= self._adam_steps and group["total"] > _PLATEAU * group["best"]:
+                group["lr"] *= _SLOWING
             group["best"], group["total"] = min(group["best"], group["total"]), 0.0

@@ -50,6 +50,12 @@ def test_the_depth_feature_is_made_of_blocks_3_and_4_and_the_middle():
     torch.testing.assert_close(encoder(crops), torch.cat(expected, 1))
 
 
+def test_a_grey_picture_is_read_as_three_equal_colours():
+    layer, grey = SeResNext50(0.125, 1).conv1, torch.randn(2, 1, 9, 9)
+    expected = nn.functional.conv2d(grey.expand(-1, 3, -1, -1), layer.weight, None, 2, 3)
+    torch.testing.assert_close(layer(grey), expected)
+
+
 def test_point_net_starts_untransformed_and_ignores_the_order_of_points():
     net, clouds = PointNet([8, 16], [8]).eval(), torch.randn(3, 22, 3)
     t_nets = [module for module in net if isinstance(module, TNet)]
@@ -70,7 +76,8 @@ def test_the_second_lstm_starts_from_the_state_of_the_first():
 def test_joint_fine_tuning_sums_three_losses_and_moves_only_dense_layers():
     net, classes = build_network(CPU, "joint_fine_tuning").eval(), torch.tensor([3, 20])
     inputs = {
-        "hsfe_depth": torch.randint(256, (2, 75, 40, 40))[:, :2],
+        "hsfe_depth": torch.randint(256, (2, 2, 40, 40)),
+        "hsfe_centre": torch.full((2, 2, 3), 0.4),
         "hsfe_skeleton": torch.randn(2, 75, 22, 3),
     }
     own = sum(member.loss(inputs, classes) for member in net.members)
@@ -90,7 +97,7 @@ def test_members_are_fused_by_their_mean_probability():
         def forward(self, inputs):
             return self.logits
 
-    logits, whole_hand = Averaged([Sure(0), Sure(2), Sure(3)], [0.4, 0.15, 0.45], [])()
+    logits, whole_hand = Averaged([Sure(0), Sure(2), Sure(3)], [0.4, 0.15, 0.45], [], [{}] * 3)()
     assert logits.softmax(1)[0, [0, 1, 14]] == pytest.approx([0.4, 0.6, 0], abs=1e-4)
     assert whole_hand[0, 1].exp() == pytest.approx(3, abs=1e-3)
 
@@ -112,10 +119,10 @@ def test_a_wrong_finger_counts_against_28_classes_only():
 
 def test_adam_slows_on_a_plateau_and_hands_over_to_a_cosine():
     net = nn.Linear(1, 1, bias=False)
-    schedule, moves = AdamThenSgd(net, (5, 3), 0.001, (0.004, 0.0001)), []
+    schedule, moves = AdamThenSgd(net, (6, 3), 0.001, (0.004, 0.0001)), []
     schedule.optimisers[1].param_groups[0]["momentum"] = 0
-    for step, loss in enumerate([2, 2, 3, 2, 1, 1, 1, 1]):
+    for step, loss in enumerate([4, 4, 4, 3, 2.9, 1, 1, 1, 1]):
         nn.init.zeros_(net.weight).grad = -torch.ones(1, 1)
         schedule.step(step, loss)
         moves.append(net.weight.item())
-    assert moves == pytest.approx([0.001] * 4 + [0.0005, 0.004, 0.00205, 0.0001], rel=1e-3)
+    assert moves == pytest.approx([0.001] * 5 + [0.00075, 0.004, 0.00205, 0.0001], rel=1e-3)

@@ -42,13 +42,15 @@ blocks = 4
 {SEGMENTER}
 [classifiers]
 points = {{ inputs = ["mlf_points"], width = 16, dense = 16, dropout = 0, batch = 8, stride = 4, steps = [40, 5], adam_rate = 0.02 }}
-motion = {{ like = "points", inputs = ["mlf_motion"], batch = 2, steps = [1, 1] }}
-skeleton_shape = {{ like = "motion", inputs = ["mlf_shape"], projection = 4 }}
-point_cloud = {{ like = "motion", inputs = ["mlf_points"], point_net = [4, 8], t_nets = [8], conv1d = [4, 4], conv2d = [4, 4] }}
+motion = {{ like = "points", inputs = ["mlf_world_motion"], batch = 2, steps = [1, 1] }}
+skeleton_shape = {{ like = "motion", inputs = ["mlf_world_shape"], projection = 4 }}
+point_cloud = {{ like = "motion", inputs = ["mlf_world_points"], point_net = [4, 8], t_nets = [8], conv1d = [4, 4], conv2d = [4, 4] }}
 frozen = {{ like = "motion", inputs = ["mlf_depth"], segmenter = "se_resnext50" }}
-depth_shape = {{ like = "frozen", start = "frozen", tune_encoder = true }}
+cut_out = {{ like = "frozen", start = "frozen", tune_encoder = true }}
+depth_shape = {{ like = "frozen", tune_encoder = true, in_frame = true }}
+points_pyramids = {{ like = "points", start = "points", conv1d = [4], steps = [1, 0], adam_rate = 1e-9 }}
 hand_skeleton = {{ like = "motion", inputs = ["hsfe_skeleton"], sequence = "two_lstms" }}
-hand_shape = {{ like = "motion", inputs = ["hsfe_depth"], segmenter = "segnet", sequence = "lstm" }}
+hand_shape = {{ like = "motion", inputs = ["hsfe_depth"], segmenter = "segnet", sequence = "lstm", stride = 5, tune_encoder = true, in_frame = true }}
 [fusions]
 early_fusion = {{ members = ["hand_shape", "hand_skeleton"], dense = 8, dropout = 0, batch = 2, steps = [1, 1] }}
 joint_fine_tuning = {{ like = "early_fusion", joint_share = 0.5 }}
@@ -143,10 +145,17 @@ def test_a_row_is_served_with_the_probabilities_that_were_scored(study, tmp_path
 
 
 def test_fine_tuning_moves_the_encoder_and_frozen_features_are_kept(study):
-    encoders = [study.network(name).fronts["mlf_depth"].encoder for name in ("frozen", "depth_shape")]
+    encoders = [
+        study.network(name).fronts["mlf_depth"].encoder for name in ("frozen", "cut_out", "depth_shape")
+    ]
     original = study.segmenter("se_resnext50").encoder.backbone.conv1.weight
-    assert [encoder.backbone.conv1.weight.equal(original) for encoder in encoders] == [True, False]
+    assert [encoder.backbone.conv1.weight.equal(original) for encoder in encoders] == [True, False, False]
     assert list(study.work.glob("se_resnext50-*-features-*.npy"))
+
+
+def test_pyramids_are_added_to_the_trained_lstms(study):
+    plain, pyramids = (study.network(name).sequence[1] for name in ("points", "points_pyramids"))
+    assert pyramids.conv1d and pyramids.second.weight_hh_l0.allclose(plain.second.weight_hh_l0, atol=1e-6)
 
 
 def test_a_segmenter_is_scored_and_served(study, tmp_path, monkeypatch):
@@ -173,9 +182,11 @@ def test_without_depth_images_the_skeleton_rows_remain(study):
     ("old", "new", "message"),
     [
         ('like = "points"', 'like = "hand_shape"', "no earlier entry"),
-        ("mlf_motion", "speed", "choose inputs from"),
+        ("mlf_world_motion", "speed", "choose inputs from"),
         ('segmenter = "segnet"', 'segmenter = "se_resnext50"', "a segnet for hsfe_depth"),
         ('start = "frozen"', 'start = "motion"', "same layers"),
+        ('"frozen", tune_encoder = true, in', '"frozen", in', "in_frame needs"),
+        ("side = 32", "side = 20", "a side of 32"),
         ('"hand_skeleton"]', '"nothing"]', "members among"),
         ("[fusions]", "[fusions", "cannot read the preset"),
     ],

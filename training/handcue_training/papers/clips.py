@@ -37,22 +37,23 @@ def normalised_depth(take: Take, stream: str) -> Series:
 class Clips:
     """Each is cut to the time in which the hand moves, as `handcue classify` would.
 
-    `depth` has, for each depth stream, every take's normalised crops or their frozen features. `warps` has
-    the limits of the spatial augmentation for those that are crops, and `variation` its strength for joints.
+    `strides` names the streams, and 2 takes every second frame of one. `depth` has, for each depth stream,
+    every take's normalised crops or their frozen features. `warps` has the limits of the spatial augmentation
+    for those that are crops, and `variation` its strength for joints.
     """
 
     def __init__(
         self,
         takes: Sequence[Take],
-        streams: Sequence[str],
+        strides: Mapping[str, int],
         depth: Mapping[str, Sequence[Series]],
         warps: Mapping[str, tuple[float, float, float]],
         variation: float = 0.0,
     ) -> None:
         self.classes = classes_of(takes)
         self._spans = [moving_span(take.trace["image"]) for take in takes]
-        self._series = {name: depth.get(name) or [take.trace["metric"] for take in takes] for name in streams}
-        self._warps, self._variation = warps, variation
+        self._series = {name: depth.get(name) or [take.trace["metric"] for take in takes] for name in strides}
+        self._strides, self._warps, self._variation = strides, warps, variation
 
     def inputs(self, chosen: Sequence[int], rng: Generator | None = None) -> dict[str, NDArray[Any]]:
         """With `rng` they are augmented. Streams of one paper show the same moments."""
@@ -61,13 +62,15 @@ class Clips:
         inputs = {}
         for name, series in self._series.items():
             stream = STREAMS[name]
+            before, after = (1, self._strides[name]) if stream.steps else (self._strides[name], 1)
             clips = [
-                stream.sample(series[clip], t) for clip, t in zip(chosen, times[stream.times], strict=True)
+                stream.sample(series[clip], t[::before])
+                for clip, t in zip(chosen, times[stream.times], strict=True)
             ]
             if rng and name in self._warps:
                 clips = [warped(crops, random_warp(rng, *self._warps[name])) for crops in clips]
             batch = np.stack(clips)
             if rng and self._variation and stream.signal != "depth":
                 batch = vary_joints(batch, rng, self._variation, _AMPLITUDE, flat=False)
-            inputs[name] = batch if stream.signal == "depth" else stream.compute(batch)
+            inputs[name] = batch if stream.signal == "depth" else stream.compute(batch)[:, ::after]
         return inputs

@@ -37,12 +37,12 @@ class SegmenterSpec(Trained):
     """How many of VGG16's a SegNet keeps. A small crop leaves the last ones nothing to learn."""
     pretrained: str | None = None
     """A Hugging Face repository with timm's model.safetensors, or such a file."""
-    side: int = Field(default=40, ge=32)
+    side: int = Field(default=40, ge=16)
     """Crops are resized to this many pixels."""
     middle: PositiveInt = 512
     decoder: PositiveInt = 16
     grid: PositiveInt = 2
-    """The feature vector averages each map over this many cells a side."""
+    """The feature vector of a hand that is cut out averages each map over this many cells a side."""
     examples: PositiveInt
     """Half are rendered, and half are real crops labelled from the skeleton."""
 
@@ -52,6 +52,8 @@ class SegmenterSpec(Trained):
             raise ValueError("a segnet's backbone is vgg16")
         if self.network == "unet" and self.blocks != 5:
             raise ValueError("a unet has all 5 blocks")
+        if self.side < 2**self.blocks:
+            raise ValueError(f"{self.blocks} blocks need a side of {2**self.blocks} or more")
         if self.pretrained and (self.width != 1 or self.most_repeats < 6):
             raise ValueError("pretrained weights need the whole backbone: leave out width and most_repeats")
         return self
@@ -68,10 +70,12 @@ class ClassifierSpec(Trained):
     """The one whose encoder reads the depth."""
     tune_encoder: bool = False
     """If not, its features are computed once and kept."""
+    in_frame: bool = False
+    """The hand keeps its place, size and distance in the camera's frame. If not, it is cut out."""
     start: str | None = None
-    """An earlier classifier of the same layers, whose weights this one starts from."""
+    """An earlier classifier of the same layers, pyramids apart, whose weights this one starts from."""
     warp: tuple[float, float, float] = (45, 0.05, 0.1)
-    """For a tuned encoder: the most that a clip's crops are turned (degrees), moved and scaled (shares)."""
+    """For a tuned encoder: the most that a clip's depth is turned (degrees), moved and scaled (shares)."""
     vary_joints: float = Field(default=0.0, ge=0)
     """The strength of the recipes' variation of a hand's build, angle and path. The papers have none."""
     point_net: list[PositiveInt] = []
@@ -97,10 +101,22 @@ class ClassifierSpec(Trained):
             raise ValueError("the inputs differ in length: take them from one paper")
         if any(STREAMS[name].signal == "depth" for name in self.inputs) != bool(self.segmenter):
             raise ValueError("name a segmenter if an input is depth, and only then")
-        joints = {"mlf_points", "unturned_points", "hsfe_skeleton"}
+        if self.in_frame and not (self.segmenter and self.tune_encoder):
+            raise ValueError("in_frame needs a segmenter and tune_encoder")
+        joints = {"mlf_points", "mlf_world_points", "unturned_points", "hsfe_skeleton"}
         if self.point_net and not (self.t_nets and set(self.inputs) <= joints):
             raise ValueError(f"a point_net needs t_nets, and inputs among {', '.join(sorted(joints))}")
         return self
+
+    @property
+    def centres(self) -> str:
+        """The stream that says where this paper's crops were taken."""
+        return "mlf_centre" if "mlf_depth" in self.inputs else "hsfe_centre"
+
+    @property
+    def strides(self) -> dict[str, int]:
+        """Of every stream that the network reads."""
+        return dict.fromkeys([*self.inputs, *[self.centres] * self.in_frame], self.stride)
 
     @property
     def layers(self) -> dict[str, Any]:
@@ -111,6 +127,8 @@ class ClassifierSpec(Trained):
                 "start",
                 "warp",
                 "vary_joints",
+                "conv1d",
+                "conv2d",
                 "dropout",
                 "input_dropout",
             }
@@ -163,10 +181,13 @@ class Preset(BaseModel):
         for name, fusion in self.fusions.items():
             if not set(fusion.members) <= self.classifiers.keys():
                 raise ValueError(f"{name} needs members among the classifiers")
-            first, second = (set(self.classifiers[member].inputs) for member in fusion.members)
+            first, second = (set(self.classifiers[member].strides) for member in fusion.members)
             if first & second:
                 raise ValueError(f"the members of {name} must have different inputs")
         return self
+
+    def strides_in(self, name: str) -> dict[str, int]:
+        return {stream: step for spec in self.classifiers_in(name) for stream, step in spec.strides.items()}
 
     def classifiers_in(self, name: str) -> list[ClassifierSpec]:
         """A classifier itself, or a fusion's members."""

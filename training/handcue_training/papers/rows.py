@@ -63,9 +63,7 @@ TABLES = {
 
 EXPERIMENTS = [
     Row("skeleton_unturned", (*_SKELETON[:3], "points_unturned")),
-    Row("all_with_path", (*_SKELETON, "depth_shape_with_path")),
-    Row("depth_shape_and_path", ("depth_shape", "path")),
-    Row("hand_shape_and_path", ("hand_shape", "path")),
-    Row("depth_shape_and_varied_points", ("depth_shape", "points_unturned_varied")),
+    Row("skeleton_unturned_varied", (*_SKELETON[:3], "points_unturned_varied")),
+    Row("all_unturned_varied", (*_SKELETON[:3], "points_unturned_varied", "depth_shape")),
 ]
 """Averages that the papers do not have."""

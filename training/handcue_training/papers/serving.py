@@ -29,14 +29,14 @@ def export_row(study: Study, row: Row, weights: Sequence[float], folder: Path) -
     made_of = {study.identity(name): weight for name, weight in zip(row.members, weights, strict=True)}
     if _is_current(folder, made_of):
         return
-    specs = [spec for name in row.members for spec in study.preset.classifiers_in(name)]
-    streams = list(dict.fromkeys(stream for spec in specs for stream in spec.inputs))
+    strides = [study.preset.strides_in(name) for name in row.members]
+    streams = list(dict.fromkeys(stream for each in strides for stream in each))
     takes = (study.fold.training * 3)[:3]
     depth = {
         s: [normalised_depth(take, s) for take in takes] for s in streams if STREAMS[s].signal == "depth"
     }
-    inputs = Clips(takes, streams, depth, {}).inputs(range(len(takes)))
-    net = Averaged([study.network(name) for name in row.members], weights, streams).eval()
+    inputs = Clips(takes, dict.fromkeys(streams, 1), depth, {}).inputs(range(len(takes)))
+    net = Averaged([study.network(name) for name in row.members], weights, streams, strides).eval()
     model = checked_model(net, inputs, ["logits", "whole_hand"])
     member = Member(
         **stored_as(f"paper_{row.name}", model),

@@ -88,14 +88,13 @@ class Study:
             if spec.segmenter:
                 stream = self.preset.segmenters[spec.segmenter].normalisation
                 if spec.tune_encoder:
-                    depth[stream], warps[stream] = (
-                        [normalised_depth(take, stream) for take in takes],
-                        spec.warp,
-                    )
+                    depth[stream] = [normalised_depth(take, stream) for take in takes]
+                    warps |= {} if spec.in_frame else {stream: spec.warp}
                 else:
                     depth[stream] = self._frozen_features(spec.segmenter, takes)
-        streams = [stream for spec in specs for stream in spec.inputs]
-        return Clips(takes, streams, depth, warps, max(spec.vary_joints for spec in specs))
+        return Clips(
+            takes, self.preset.strides_in(name), depth, warps, max(spec.vary_joints for spec in specs)
+        )
 
     def _frozen_features(self, segmenter: str, takes: Sequence[Take]) -> list[Series]:
         """Kept by subject, since every fold is made of whole subjects."""
@@ -159,7 +158,9 @@ class Study:
 
         def start(net: Any) -> None:
             if earlier:
-                net.load_state_dict(self.network(earlier).state_dict())
+                own, trained = net.state_dict(), self.network(earlier).state_dict()
+                fitting = {key for key in own.keys() & trained.keys() if own[key].shape == trained[key].shape}
+                net.load_state_dict(own | {key: trained[key] for key in fitting})
             elif segmenter:
                 front = net.fronts[self.preset.segmenters[segmenter].normalisation]
                 front.encoder.load_state_dict(self.segmenter(segmenter).encoder.state_dict())

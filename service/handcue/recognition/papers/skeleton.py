@@ -1,4 +1,4 @@
-"""MLF-LSTM's handcrafted features (4.1), of normalised (..., frames, 22, 3) joints."""
+"""MLF-LSTM's handcrafted features (4.1), of (..., frames, 22, 3) joints."""
 
 from itertools import combinations
 

@@ -18,6 +18,7 @@ MLF_FRAMES, HSFE_FRAMES = 32, 75
 _FPS = 30
 # The share of a clip that training may lose at either end.
 _MOST_CUT = 0.15
+_USUAL_PLACE_M = np.array([0, 0, 0.5], np.float32)
 
 
 def equal_steps(start: float, end: float, rng: Generator | None = None) -> Seconds:
@@ -50,6 +51,8 @@ class Stream:
     times: Callable[[float, float, Generator | None], Seconds]
     compute: Callable[[NDArray[Any]], NDArray[Any]]
     """Of (batch, frames, ...) joints or crops. A crop is worked on by itself, whatever its neighbours."""
+    steps: bool = False
+    """Whether `compute` looks at the frame before, and so needs every one."""
 
     def sample(self, series: Series, times: Seconds) -> NDArray[Any]:
         return series.nearest(times) if self.signal == "depth" else series.at(times)
@@ -60,6 +63,16 @@ def _from_first_palm(joints: Joints) -> Joints:
     return 10 * (joints - joints[..., :1, PALM : PALM + 1, :])
 
 
+def _in_world(joints: Joints) -> Joints:
+    """In decimetres from a fixed point before the camera, where a hand usually is."""
+    return 10 * (joints - _USUAL_PLACE_M)
+
+
+def _centre(joints: Joints) -> Floats:
+    """Where each crop was taken, in metres."""
+    return np.asarray(joints.mean(-2))
+
+
 def _path(joints: Joints) -> Floats:
     """Where each crop was taken, and the step to it. Neither paper gives its depth network this."""
     centre = _from_first_palm(joints).mean(-2)
@@ -67,14 +80,22 @@ def _path(joints: Joints) -> Floats:
 
 
 STREAMS = {
-    "mlf_motion": Stream("metric", equal_steps, lambda joints: motion(normalise_skeleton(joints))),
-    "mlf_shape": Stream("metric", equal_steps, lambda joints: skeleton_shape(normalise_skeleton(joints))),
+    "mlf_world_motion": Stream("metric", equal_steps, motion, steps=True),
+    "mlf_world_shape": Stream("metric", equal_steps, lambda joints: skeleton_shape(_in_world(joints))),
+    "mlf_world_points": Stream("metric", equal_steps, _in_world),
     "mlf_points": Stream("metric", equal_steps, normalise_skeleton),
     "mlf_depth": Stream("depth", equal_steps, about_mode),
+    "mlf_centre": Stream("metric", equal_steps, _centre),
     "hsfe_skeleton": Stream("metric", edge_padded, _from_first_palm),
     "hsfe_depth": Stream("depth", edge_padded, about_middle),
-    # For the experiments that explain the papers' designs.
+    "hsfe_centre": Stream("metric", edge_padded, _centre),
+    # The other reading of MLF-LSTM 4.1, in which every feature is of the normalised joints.
+    "mlf_motion": Stream(
+        "metric", equal_steps, lambda joints: motion(normalise_skeleton(joints)), steps=True
+    ),
+    "mlf_shape": Stream("metric", equal_steps, lambda joints: skeleton_shape(normalise_skeleton(joints))),
+    # Neither paper has these. They are for experiments.
     "unturned_points": Stream("metric", equal_steps, lambda joints: normalise_skeleton(joints, turn=False)),
-    "mlf_path": Stream("metric", equal_steps, _path),
-    "hsfe_path": Stream("metric", edge_padded, _path),
+    "mlf_path": Stream("metric", equal_steps, _path, steps=True),
+    "hsfe_path": Stream("metric", edge_padded, _path, steps=True),
 }

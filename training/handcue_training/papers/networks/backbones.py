@@ -22,8 +22,20 @@ def _conv(inputs: int, outputs: int, kernel: int, stride: int = 1, groups: int =
     return nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=False)
 
 
+class _FromGrey(nn.Conv2d):
+    """Has the weights of three colours, and takes the one channel that they would all repeat."""
+
+    def __init__(self, outputs: int, kernel: int, stride: int, bias: bool = False) -> None:
+        super().__init__(3, outputs, kernel, stride, kernel // 2, bias=bias)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return functional.conv2d(
+            input, self.weight.sum(1, keepdim=True), self.bias, self.stride, self.padding
+        )
+
+
 class Backbone(nn.Module):
-    """Gives each block's map, the finest first."""
+    """Gives each block's map of a grey picture, the finest first."""
 
     channels: list[int]
     halves_first = True
@@ -36,12 +48,11 @@ class Vgg16(Backbone):
     def __init__(self, width: float, blocks: int = len(VGG_BLOCKS)) -> None:
         super().__init__()
         self.channels = [scaled(channels, width) for channels, _ in VGG_BLOCKS[:blocks]]
-        self.features, inputs = nn.Sequential(), 3
+        self.features, inputs = nn.Sequential(), 0
         for outputs, (_, count) in zip(self.channels, VGG_BLOCKS, strict=False):
             for _ in range(count):
-                self.features.extend(
-                    [nn.Conv2d(inputs, outputs, 3, 1, 1), nn.BatchNorm2d(outputs), nn.ReLU()]
-                )
+                layer = nn.Conv2d(inputs, outputs, 3, 1, 1) if inputs else _FromGrey(outputs, 3, 1, bias=True)
+                self.features.extend([layer, nn.BatchNorm2d(outputs), nn.ReLU()])
                 inputs = outputs
             self.features.append(nn.MaxPool2d(2, ceil_mode=True, return_indices=True))
 
@@ -92,7 +103,7 @@ class MobileNetV2(Backbone):
         super().__init__()
         inputs = scaled(32, width)
         self.conv_stem, self.bn1, self.blocks = (
-            _conv(3, inputs, 3, 2),
+            _FromGrey(inputs, 3, 2),
             nn.BatchNorm2d(inputs),
             nn.ModuleList(),
         )
@@ -125,8 +136,12 @@ class _Excitation(nn.Module):
         self.fc1, self.fc2 = nn.Conv2d(channels, narrow, 1), nn.Conv2d(narrow, channels, 1)
 
     def forward(self, x: Tensor) -> Tensor:
-        gate: Tensor = self.fc2(self.fc1(x.mean((2, 3), keepdim=True)).relu()).sigmoid()
-        return x * gate
+        # As matrices over the last axis, this takes half the time of pooling and convolving.
+        rows = x.permute(0, 2, 3, 1)
+        means = rows.sum((1, 2)) / (int(x.shape[2]) * int(x.shape[3]))
+        narrow = functional.linear(means, self.fc1.weight.flatten(1), self.fc1.bias).relu()
+        gate = functional.linear(narrow, self.fc2.weight.flatten(1), self.fc2.bias).sigmoid()
+        return (rows * gate[:, None, None]).permute(0, 3, 1, 2)
 
 
 class _Bottleneck(nn.Module):
@@ -155,7 +170,7 @@ class SeResNext50(Backbone):
         self.channels = [max(16, scaled(64, width)), *(scaled(256, width) << level for level in range(4))]
         # 32 at full width. Fewer channels make fewer groups, of the same size.
         groups = self.channels[1] // 8
-        self.conv1, self.bn1 = _conv(3, self.channels[0], 7, 2), nn.BatchNorm2d(self.channels[0])
+        self.conv1, self.bn1 = _FromGrey(self.channels[0], 7, 2), nn.BatchNorm2d(self.channels[0])
         for level, repeats in enumerate((3, 4, 6, 3)):
             inputs, outputs = self.channels[level : level + 2]
             rest = (_Bottleneck(outputs, outputs, 1, groups) for _ in range(1, min(repeats, most_repeats)))

@@ -1,9 +1,11 @@
 """From a preset's entry to its network."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import nn
 
 from handcue.errors import HandcueError
@@ -11,7 +13,14 @@ from handcue.hand.crop import CROP_PX
 from handcue.recognition.papers.alignment import REFERENCE
 from handcue.recognition.papers.streams import STREAMS
 from handcue_training.papers.networks.backbones import Backbone, MobileNetV2, SeResNext50, Vgg16
-from handcue_training.papers.networks.classifiers import Classifier, EachFrame, EarlyFusion, JointFineTuning
+from handcue_training.papers.networks.classifiers import (
+    Classifier,
+    EachFrame,
+    EarlyFusion,
+    JointFineTuning,
+    through,
+)
+from handcue_training.papers.networks.in_frame import InFrame
 from handcue_training.papers.networks.pointnet import PointNet
 from handcue_training.papers.networks.segmenters import SegNet, UNet
 from handcue_training.papers.networks.sequences import Entry, MultiLevelLstm, StackedLstm, start_as_keras
@@ -54,7 +63,7 @@ def build_network(preset: Preset, name: str) -> Classifier | EarlyFusion:
 
 def _classifier(preset: Preset, spec: ClassifierSpec) -> Classifier:
     fronts = {name: _front(preset, spec, name) for name in spec.inputs}
-    first, *others = (_size(front, name) for name, front in fronts.items())
+    first, *others = (_size(front, name, spec) for name, front in fronts.items())
     features, narrow = first + sum(others), (spec.projection or first) + sum(others)
     sequence = (
         MultiLevelLstm(narrow, spec.width, spec.dropout, spec.conv1d, spec.conv2d)
@@ -63,21 +72,25 @@ def _classifier(preset: Preset, spec: ClassifierSpec) -> Classifier:
     )
     start_as_keras(sequence)
     layers = nn.Sequential(Entry(first, spec.projection, spec.input_dropout), sequence)
-    return Classifier(fronts, features, layers, sequence.size, spec.dense, spec.dropout, spec.stride)
+    return Classifier(fronts, features, layers, sequence.size, spec.dense, spec.dropout)
 
 
 def _front(preset: Preset, spec: ClassifierSpec, stream: str) -> nn.Module:
     if spec.segmenter and STREAMS[stream].signal == "depth":
-        return EachFrame(
-            build_segmenter(preset.segmenters[spec.segmenter]).encoder.requires_grad_(spec.tune_encoder)
-        )
+        encoder = build_segmenter(preset.segmenters[spec.segmenter]).encoder.requires_grad_(spec.tune_encoder)
+        return InFrame(encoder, spec.centres, spec.warp) if spec.in_frame else EachFrame(encoder)
     return EachFrame(PointNet(spec.point_net, spec.t_nets)) if spec.point_net else nn.Flatten(2)
 
 
-def _size(front: nn.Module, name: str) -> int:
-    stream = STREAMS[name]
-    frame = np.zeros((CROP_PX, CROP_PX), np.uint8) if stream.signal == "depth" else REFERENCE
+def _size(front: nn.Module, name: str, spec: ClassifierSpec) -> int:
+    clips: dict[str, NDArray[Any]] = {
+        "depth": np.zeros((1, 1, CROP_PX, CROP_PX), np.uint8),
+        "metric": REFERENCE[None, None],
+    }
+    inputs = {
+        each: torch.as_tensor(STREAMS[each].compute(clips[STREAMS[each].signal])) for each in spec.strides
+    }
     with torch.no_grad():
-        size = front.eval()(torch.as_tensor(stream.compute(frame[None, None]))).shape[-1]
+        size = through(front.eval(), name, inputs).shape[-1]
     front.train()
     return int(size)

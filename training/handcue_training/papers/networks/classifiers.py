@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from handcue_training.labels import BUILT_IN
+from handcue_training.papers.networks.in_frame import InFrame
 
 CLASSES = 2 * len(BUILT_IN)
 """Class 2 g is gesture g made with one finger, and 2 g + 1 with the whole hand."""
@@ -28,6 +29,13 @@ class EachFrame(nn.Module):
         return features.reshape(-1, int(frames.shape[1]), int(features.shape[1]))
 
 
+def through(front: nn.Module, name: str, inputs: Inputs) -> Tensor:
+    features: Tensor = (
+        front(inputs[name], inputs[front.centres]) if isinstance(front, InFrame) else front(inputs[name])
+    )
+    return features
+
+
 class Classifier(nn.Module):
     """A front for each input, a sequence model over their standardised features, and dense layers."""
 
@@ -39,7 +47,6 @@ class Classifier(nn.Module):
         size: int,
         dense: int,
         dropout: float,
-        stride: int,
     ) -> None:
         super().__init__()
         self.fronts = nn.ModuleDict(fronts)
@@ -47,10 +54,9 @@ class Classifier(nn.Module):
         self.sequence = sequence
         self.dense = _dense(size, dense, dropout)
         self.head = nn.Linear(dense, CLASSES)
-        self.stride = stride
 
     def last_features(self, inputs: Inputs) -> Tensor:
-        parts = [front(inputs[name][:, :: self.stride]) for name, front in self.fronts.items()]
+        parts = [through(front, name, inputs) for name, front in self.fronts.items()]
         x = torch.cat(parts, -1) if len(parts) > 1 else parts[0]
         frames, size = map(int, x.shape[1:])
         x = self.standardise(x.reshape(-1, size)).reshape(-1, frames, size)
@@ -107,16 +113,26 @@ class JointFineTuning(EarlyFusion):
 class Averaged(nn.Module):
     """Weighted mean probabilities (MLF-LSTM 3.2, HSFE eq. 1), with the outputs of a bundle's member.
 
-    The papers know no class for no gesture, so that one is never chosen.
+    The papers know no class for no gesture, so that one is never chosen. It takes every frame of its
+    `inputs`, and gives each network those of its `strides`.
     """
 
-    def __init__(self, nets: Sequence[nn.Module], weights: Sequence[float], inputs: Sequence[str]) -> None:
+    def __init__(
+        self,
+        nets: Sequence[nn.Module],
+        weights: Sequence[float],
+        inputs: Sequence[str],
+        strides: Sequence[Mapping[str, int]],
+    ) -> None:
         super().__init__()
-        self.nets, self.weights, self.inputs = nn.ModuleList(nets), weights, inputs
+        self.nets, self.weights, self.inputs, self.strides = nn.ModuleList(nets), weights, inputs, strides
 
     def forward(self, *arrays: Tensor) -> tuple[Tensor, Tensor]:
         inputs = dict(zip(self.inputs, arrays, strict=True))
-        votes = [weight * net(inputs).softmax(1) for net, weight in zip(self.nets, self.weights, strict=True)]
+        votes = [
+            weight * net({name: inputs[name][:, ::step] for name, step in strides.items()}).softmax(1)
+            for net, weight, strides in zip(self.nets, self.weights, self.strides, strict=True)
+        ]
         one, whole = (torch.stack(votes).sum(0) + 1e-6).reshape(-1, len(BUILT_IN), 2).unbind(2)
         return functional.pad((one + whole).log(), (0, 1), value=_NEVER), whole.log() - one.log()
 

@@ -1,7 +1,5 @@
 """The part segmenters, whose encoders describe a hand's shape. They take normalised (batch, 40, 40) crops."""
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -23,17 +21,18 @@ class Encoder(nn.Module):
         self.backbone, self.side, self.grid = backbone, side, grid
 
     def picture(self, crops: Tensor) -> Tensor:
-        grey = _resized(((crops.float() / 255 - _MEAN) / _SPREAD)[:, None], self.side)
-        return torch.stack([grey[:, 0]] * 3, -1).permute(0, 3, 1, 2)
+        grey = (_resized(crops.float()[:, None], self.side) / 255 - _MEAN) / _SPREAD
+        # With the channels last in memory, every layer that follows is faster.
+        return grey.reshape(-1, self.side, self.side, 1).permute(0, 3, 1, 2)
+
+    def feature_maps(self, crops: Tensor) -> list[Tensor]:
+        """HSFE 3.3: the last convolution's."""
+        return [self.backbone(self.picture(crops))[-1]]
 
     def forward(self, crops: Tensor) -> Tensor:
-        """HSFE 3.3: the last convolution's map."""
-        return self.pooled(self.backbone(self.picture(crops))[-1:])
-
-    def pooled(self, maps: Sequence[Tensor]) -> Tensor:
         """Each map averaged over a grid of cells, which keeps something of where a finger is."""
         cells = []
-        for x in maps:
+        for x in self.feature_maps(crops):
             side = int(x.shape[-1])
             grid = min(self.grid, side)
             cells.append(
@@ -53,8 +52,8 @@ class HierarchicalEncoder(Encoder):
         *blocks, last = self.backbone(picture)
         return [*blocks, self.middle(last)]
 
-    def forward(self, crops: Tensor) -> Tensor:
-        return self.pooled(self.maps(self.picture(crops))[2:])
+    def feature_maps(self, crops: Tensor) -> list[Tensor]:
+        return self.maps(self.picture(crops))[2:]
 
 
 class UNet(nn.Module):
@@ -63,7 +62,7 @@ class UNet(nn.Module):
     def __init__(self, backbone: Backbone, side: int, grid: int, middle: int, decoder: int) -> None:
         super().__init__()
         self.encoder = HierarchicalEncoder(backbone, side, grid, middle)
-        skips = [3] * backbone.halves_first + backbone.channels[:-1]
+        skips = [1] * backbone.halves_first + backbone.channels[:-1]
         self.decoder = Decoder(
             [*skips, middle], [min(decoder << level, middle) for level in range(len(skips))]
         )

@@ -12,14 +12,18 @@ class Entry(nn.Module):
     def __init__(self, size: int, projection: int | None, dropout: float) -> None:
         super().__init__()
         self.size, self.dropout = size, nn.Dropout(dropout)
-        self.projection = nn.Linear(size, projection, bias=False) if projection else nn.Identity()
+        self.projection = nn.Sequential()
+        if projection:
+            # Thousands of features that move together would otherwise saturate the LSTM's gates.
+            self.projection.extend([nn.Linear(size, projection, bias=False), nn.BatchNorm1d(projection)])
 
     def forward(self, features: Tensor) -> Tensor:
         first, others = features[..., : self.size], features[..., self.size :]
         if self.training and self.dropout.p:
             # As in Keras's LSTM, a clip loses the same features in every frame.
             first = first * self.dropout(torch.ones_like(first[:, :1]))
-        first = self.projection(first).float()
+        rows = self.projection(first.reshape(-1, self.size)).float()
+        first = rows.reshape(-1, int(first.shape[1]), int(rows.shape[1]))
         return torch.cat([first, others.float()], -1) if others.shape[-1] else first
 
 
