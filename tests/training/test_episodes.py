@@ -6,8 +6,13 @@ from handcue.synthetic.idling import idle
 from handcue.synthetic.performer import Performer
 from handcue_training.batches.augmentation import redirect
 from handcue_training.batches.episodes import plan_episode
-from handcue_training.datasets.lessons import AFTERMATH_S, Lesson, Mark
+from handcue_training.batches.sampling import Lottery
+from handcue_training.batches.streams import UNKNOWN_PHASE, stream_batch
+from handcue_training.datasets.lessons import AFTERMATH_S, Lesson, Mark, lesson_of
+from handcue_training.datasets.simulated import simulate
 from handcue_training.datasets.take import Take
+from handcue_training.labels import BUILT_IN, label_set
+from handcue_training.recipe import load_recipe
 
 TIMES = np.arange(0, 40, 0.05)
 
@@ -36,3 +41,16 @@ def test_redirected_motion_goes_elsewhere_at_the_same_speed():
     )
     np.testing.assert_allclose(norm(after), norm(before), atol=1e-5)
     assert not np.allclose(after, before, atol=1e-3)
+
+
+def test_each_firing_follows_ticks_that_name_its_gesture():
+    labels, spec = label_set(BUILT_IN), load_recipe(None).spotter
+    lessons = [lesson_of(simulate(0, number, BUILT_IN, depth=False), BUILT_IN) for number in range(60)]
+    batch = stream_batch(Lottery(lessons, spec.mix), spec, labels, np.random.default_rng(0))
+    long = [firing for firing in batch.firings if firing.end - firing.start > 4]
+    assert len(long) > 10
+    for firing in long:
+        assert batch.phases[int(firing.end) - 1] == firing.label
+        assert batch.phases[int(firing.end) + 2] == len(labels) + firing.label
+    assert batch.silent[batch.phases == 2 * len(labels)].all()
+    assert not batch.silent[batch.phases == UNKNOWN_PHASE].any()

@@ -16,6 +16,7 @@ from handcue_training.run import Run
 from handcue_training.transfer import start_from
 
 RECIPE = load_recipe(None).with_each({"steps": 4, "width": 16, "synthetic_takes": 4})
+RECIPE = RECIPE.model_copy(update={"spotter": RECIPE.spotter.model_copy(update={"branches": 2})})
 NAMES = list(RECIPE.networks)
 
 
@@ -35,7 +36,11 @@ def exported(run):
 
 
 def same_weights(first, second):
-    return all(map(torch.equal, first.state_dict().values(), second.state_dict().values()))
+    """Of those that a bundle stores."""
+    others = second.state_dict()
+    return all(
+        torch.equal(w, others[key]) for key, w in first.state_dict().items() if "head_phase" not in key
+    )
 
 
 @pytest.mark.parametrize("name", ["spotter", "depth_shape"])
@@ -98,7 +103,7 @@ def test_a_bundle_gives_back_every_weight(run, exported, name):
     net, original = build(RECIPE.networks[name], len(BUILT_IN)), fitting.trained(run, name)
     start_from(exported, name, net, run.labels)
     for key, weights in original.state_dict().items():
-        assert "num_batches" in key or torch.equal(net.state_dict()[key], weights), key
+        assert torch.equal(net.state_dict()[key], weights) or "num_batches" in key or "head_phase" in key, key
 
 
 def test_known_labels_keep_their_outputs_in_a_new_label_set(run, exported):

@@ -136,9 +136,7 @@ def _objective(run: Run, name: str, net: nn.Module, device: torch.device) -> Obj
         raise InputError(f"the data for {name} shows none of the labels {', '.join(names)}: check --labels")
     lottery = Lottery(lessons, spec.mix)
     if isinstance(spec, SpotterSpec):
-        return lambda rng: spotter_loss(
-            net, stream_batch(lottery, spec, run.labels, rng), spec.lateness_cost, device
-        )
+        return lambda rng: spotter_loss(net, stream_batch(lottery, spec, run.labels, rng), spec, device)
     return lambda rng: member_loss(net, window_batch(lottery, spec, run.labels, rng), device)
 
 

@@ -6,9 +6,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from handcue.recognition.features import TICK_HZ
-from handcue_training.batches.streams import EDGE_TICKS, HOLD_TICKS, StreamBatch
+from handcue_training.batches.streams import EDGE_TICKS, HOLD_TICKS, UNKNOWN_PHASE, StreamBatch
 from handcue_training.batches.windows import WindowBatch
 from handcue_training.networks.spotter import SpotterNet
+from handcue_training.recipe import SpotterSpec
 
 # Gestures are about this many ticks apart, so the loss is about per gesture.
 _TICKS_PER_GESTURE = 100
@@ -28,19 +29,24 @@ def member_loss(net: nn.Module, batch: WindowBatch, device: torch.device) -> Ten
     return functional.cross_entropy(logits.float(), labels, label_smoothing=0.06) + fingers
 
 
-def spotter_loss(net: nn.Module, batch: StreamBatch, lateness_cost: float, device: torch.device) -> Tensor:
+def spotter_loss(net: nn.Module, batch: StreamBatch, spec: SpotterSpec, device: torch.device) -> Tensor:
     assert isinstance(net, SpotterNet)
-    return torch.stack([_branch_loss(branch, batch, lateness_cost, device) for branch in net.each]).mean()
+    return torch.stack([_branch_loss(branch, batch, spec, device) for branch in net.each]).mean()
 
 
-def _branch_loss(net: nn.Module, batch: StreamBatch, lateness_cost: float, device: torch.device) -> Tensor:
-    """The likelihood of exactly one right firing in each gesture's window, and of silence elsewhere."""
-    features, age, silent = (
-        torch.as_tensor(x, device=device) for x in (batch.features, batch.age, batch.silent)
+def _branch_loss(net: nn.Module, batch: StreamBatch, spec: SpotterSpec, device: torch.device) -> Tensor:
+    """The likelihood of exactly one right firing in each gesture's window, and of silence elsewhere.
+
+    A firing teaches on four ticks alone, so each tick must also name the gesture that it is in or after.
+    """
+    features, age, silent, phases = (
+        torch.as_tensor(x, device=device) for x in (batch.features, batch.age, batch.silent, batch.phases)
     )
-    logits, ago_s = (output.float() for output in net(features, age))
+    logits, ago_s, phase_logits = (output.float() for output in net(features, age))
     log_p = logits.log_softmax(-1)
     loss = -(log_p[:, -1] * silent).sum() / HOLD_TICKS
+    phase_loss = functional.cross_entropy(phase_logits, phases, ignore_index=UNKNOWN_PHASE, reduction="sum")
+    loss = loss + spec.phase_weight * phase_loss
     if batch.firings:
         rows = np.array(
             [(f.label, f.first, f.stop, f.start, f.end, f.due) for f in batch.firings], np.float32
@@ -48,7 +54,7 @@ def _branch_loss(net: nn.Module, batch: StreamBatch, lateness_cost: float, devic
         label, first, stop, start, end, due = torch.as_tensor(rows, device=device).T[..., None]
         ticks = first + torch.arange(int((stop - first).max()), device=device)
         inside, index = ticks < stop, ticks.long().clamp(max=len(log_p) - 1)
-        lateness = lateness_cost * (ticks - due).clamp(min=0) / TICK_HZ
+        lateness = spec.lateness_cost * (ticks - due).clamp(min=0) / TICK_HZ
         firing, silence = log_p[index, label.long()], log_p[index, -1]
         loss = loss - log_one_firing(firing, silence, -lateness, inside).sum()
 

@@ -56,6 +56,8 @@ class SpotterSpec(NetworkSpec):
     dilations: tuple[PositiveInt, ...]
     branches: PositiveInt = 1
     """Networks of this size whose scores are averaged."""
+    phase_weight: NonNegativeFloat = 0.12
+    """Of each tick's loss for naming the gesture that it is in or after."""
     lateness_cost: float
     """Nats per second. Raising it gives earlier events, and more that waiting would have ruled out."""
 

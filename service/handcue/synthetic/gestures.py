@@ -174,6 +174,14 @@ def _rotate(p: Performer, label: str, sign: int) -> None:
     fingering = p.pick(postures.claw, postures.claw, postures.open_hand)(p)
     if fingers == "one":
         fingering = postures.only(1, postures.claw(p), postures.fist(p))
+    if p.chance(0.3):
+        # Quickly, from the attitude of a handshake to palm up or palm down.
+        start = pose_of({PITCH: p.between(35, 100), TWIST: p.between(60, 115), YAW: p.between(-15, 25)})
+        change = pose_of(
+            {TWIST: -sign * p.between(75, 130), PITCH: p.between(-20, 20), YAW: p.between(-20, 20)}
+        )
+        _there_and_back(p, label, fingers, fingering + start, change, p.between(0.2, 0.6))
+        return
     angle = sign * p.between(55, 135)
     start = fingering + pose_of(
         {PITCH: p.between(15, 100), ROLL: p.between(0, 35) - angle * p.between(0.1, 0.7)}

@@ -8,6 +8,7 @@ from handcue.synthetic.kinematics import (
     FINGERING,
     KNUCKLE,
     PITCH,
+    PLACE,
     ROLL,
     THUMB_TUCK,
     TWIST,
@@ -35,6 +36,7 @@ def idle(p: Performer) -> None:
         _talk,
         *[_sign] * 4,
         *[_reposition] * 4,
+        *[_shift_limply, _present] * 6,
     )(p)
 
 
@@ -122,6 +124,40 @@ def _reposition(p: Performer) -> None:
     p.wait(p.between(0.2, 2))
     for _ in range(p.pick(1, 2, 3)):
         drift(p)
+
+
+def _shift_limply(p: Performer) -> None:
+    """A hand that is only carried from place to place makes no swipe, however briskly it goes."""
+    p.settle(p.at_home() + postures.limp(p))
+    for _ in range(p.pick(1, 2, 3)):
+        p.wait(p.between(0.3, 1.5))
+        change = p.between(0, 0.7) * (postures.limp(p) - p.pose)
+        heading = np.radians(p.pick(0, 90, 90, 180, 270, 270) + p.between(-45, 45))
+        change[PLACE] = p.between(0.05, 0.2) * np.array(
+            [np.cos(heading), np.sin(heading), p.between(-0.3, 0.3)]
+        )
+        p.move(change, p.between(0.3, 0.8))
+    p.wait(p.between(0.8, 1.3))
+
+
+def _present(p: Performer) -> None:
+    """From a rest in view, the hand comes up to show some shape, and goes back."""
+    fingering = p.pick(*[postures.any_shape] * 3, postures.relaxed, postures.pointing)
+    shown = p.at_home() + fingering(p) + p.pick(postures.upright, postures.upright, postures.edge_on)(p)
+    aside = p.between(-0.22, 0.15)
+
+    def resting() -> Pose:
+        place = {X: aside + p.between(-0.04, 0.04), Y: -p.between(0, 0.18), Z: p.between(0, 0.25)}
+        return p.at_home() + postures.limp(p) + pose_of(place)
+
+    found_late = not p.has_begun and p.chance(0.5)
+    p.settle(resting())
+    seconds = p.between(0.3, 0.8)
+    p.wait(-seconds * p.between(0, 0.5) if found_late else p.between(0.1, 1))
+    p.move(shown - p.pose, seconds)
+    p.wait(p.between(0.8, 2))
+    p.move(resting() - p.pose, p.between(0.3, 0.8))
+    p.wait(p.between(0.8, 1.3))
 
 
 def _talk(p: Performer) -> None:

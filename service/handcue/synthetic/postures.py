@@ -95,3 +95,12 @@ def edge_on(p: Performer) -> Pose:
 
 def any_attitude(p: Performer) -> Pose:
     return p.pick(upright, upright, forward, edge_on)(p)
+
+
+def limp(p: Performer) -> Pose:
+    """Fingers and attitude: drooping or closed, as on a desk, a mouse or a wheel."""
+    attitude = pose_of({PITCH: p.between(65, 140), TWIST: p.between(-10, 70), YAW: p.between(-15, 45)})
+    if p.chance(0.3):
+        return fist(p) + p.pick(attitude, any_attitude(p))
+    loose = relaxed(p)
+    return attitude + loose + p.between(0.15, 0.7) * (fist(p) - loose)

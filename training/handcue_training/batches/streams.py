@@ -22,7 +22,10 @@ from handcue_training.recipe import SpotterSpec
 
 HOLD_TICKS, EDGE_TICKS = 4, 2
 """A firing is held for this long, and may fade in and out over this many ticks."""
+UNKNOWN_PHASE = -100
 _KEPT_AMPLITUDE = (0.85, 1.15)
+# A stroke shows only some ticks after its start. The phase after it is about as long as a return takes.
+_UNSEEN_TICKS, _AFTER_TICKS = 2, 25
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,15 +50,17 @@ class StreamBatch:
     silent: NDArray[np.bool_]
     """The ticks on which it must not fire."""
     firings: list[Firing]
+    phases: NDArray[np.int64]
+    """For each tick, with n labels: the label during a gesture, n more just after it, and otherwise 2n."""
 
 
 def stream_batch(lottery: Lottery, spec: SpotterSpec, labels: Sequence[Label], rng: Generator) -> StreamBatch:
-    images, seens, silents, firings, total = [], [], [], [], 0
+    images, seens, silents, phases, firings, total = [], [], [], [], [], 0
     while total < spec.batch:
         episode = plan_episode(lottery.draw(rng), rng)
         ticks = np.arange(0, episode.own[-1] + (LOST_S if episode.leaves else 0), 1 / TICK_HZ)
         image, seen = _film(episode, spec, rng).causal(ticks)
-        classes = np.arange(len(labels))
+        classes = np.arange(len(labels) + 1)
         if rng.random() < WRONG_SIDE:
             image, classes = reflect(image), mirror_indices(labels)
         silent = np.ones(len(ticks), np.bool_)
@@ -76,14 +81,25 @@ def stream_batch(lottery: Lottery, spec: SpotterSpec, labels: Sequence[Label], r
         images.append(image)
         seens.append(seen)
         silents.append(silent)
+        phases.append(_phases(episode, classes, silent))
         total += len(ticks)
     # A fixed length lets the matrix library reuse its plans.
     kept = np.arange(spec.batch)
     age = np.concatenate([np.arange(len(seen)) for seen in seens])[kept]
     features = tick_features(np.concatenate(images), np.concatenate(seens), kept, age)
-    return StreamBatch(
-        features, age, np.concatenate(silents)[kept], [f for f in firings if f.stop <= spec.batch]
-    )
+    whole = [firing for firing in firings if firing.stop <= spec.batch]
+    return StreamBatch(features, age, np.concatenate(silents)[kept], whole, np.concatenate(phases)[kept])
+
+
+def _phases(episode: Episode, classes: NDArray[np.int64], silent: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """`classes` has the class that each label is shown as, and ends with no gesture."""
+    count = classes[-1]
+    phases = np.where(silent, 2 * count, UNKNOWN_PHASE)
+    for mark in episode.marks:
+        start, end = int(mark.start * TICK_HZ) + _UNSEEN_TICKS, int(mark.end * TICK_HZ) + 1
+        phases[start:end] = classes[mark.label]
+        phases[end : end + _AFTER_TICKS] = count + classes[mark.label]
+    return phases
 
 
 def _film(episode: Episode, spec: SpotterSpec, rng: Generator) -> Series:

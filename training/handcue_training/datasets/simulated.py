@@ -35,7 +35,7 @@ def simulate(seed: int, number: int, labels: Sequence[str], depth: bool) -> Take
     if enters:
         enter(p)
     for _ in range(1 if depth else p.pick(1, 1, 1, 2)):
-        if known and (depth or p.chance(0.68)):
+        if known and (depth or p.chance(0.58)):
             perform(p, p.pick(*known))
             for _ in range(0 if depth else p.pick(0, 0, 0, 1, 1, 2)):
                 if p.pick(True, True, False):

@@ -18,6 +18,8 @@ _EARLY_S, _LATE_S = 0.45, 0.5
 # A stroke lasts for as long as it goes at this share of its top speed.
 _PACE = 0.18
 _LEAST_PUSH_M = 0.03
+# A turn in the picture that is both smaller and briefer than this is the tracker's noise.
+_CLEAR_TURN, _CLEAR_TURN_STEPS = 0.7, 10
 
 
 def _along(axis: int, sign: int) -> Callable[[Joints], _Measure]:
@@ -37,6 +39,11 @@ def _nearness(image: Joints) -> _Measure:
     """Smoothed, since a hand's apparent size is noisy."""
     nearness = np.log(palm_size(image)) - image[:, TIPS[1], 2] / 2
     return np.convolve(np.pad(nearness, 2, "edge"), np.ones(5, np.float32) / 5, "valid")
+
+
+def _push(metric: Joints) -> _Measure:
+    """Forwards and down: a tap from the wrist is not over until the fingertips have dipped."""
+    return np.asarray(-metric[:, TIPS[1:3], 1:].mean(1).sum(-1))
 
 
 def _anticlockwise(image: Joints) -> _Measure:
@@ -72,12 +79,14 @@ def find_stroke(trace: Trace, label: str, start: float, end: float) -> tuple[flo
         return None
     measure, least = _PROGRESS[label]
     if label == "tap" and "metric" in trace:
-        image, measure, least = trace["metric"], lambda metric: -metric[:, TIPS[1], 2], _LEAST_PUSH_M
+        image, measure, least = trace["metric"], _push, _LEAST_PUSH_M
     progress = np.convolve(np.pad(measure(image.at(times)), 1, "edge"), [0.25, 0.5, 0.25], "valid")
     top_speed = np.sort(np.diff(progress))[-3:].mean()
     surplus = progress - _PACE * max(top_speed, 0) * np.arange(len(times))
     last = int((surplus - np.minimum.accumulate(surplus)).argmax())
     first = int(surplus[: last + 1].argmin())
+    if label.startswith("rotate") and last - first < _CLEAR_TURN_STEPS:
+        least = _CLEAR_TURN
     if progress[last] - progress[first] < least or times[first] > end:
         return None
     return float(times[first]), float(times[last])

@@ -36,12 +36,16 @@ class Branch(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.head_firing = nn.Linear(width, labels + 1)
         self.head_ago = nn.Linear(width, 2)
+        self.head_phase = nn.Linear(width, 2 * labels + 1)
         self.dropout = dropout
         with torch.no_grad():
             self.head_firing.bias[-1] = 6
 
-    def forward(self, features: Tensor, age: Tensor) -> tuple[Tensor, Tensor]:
-        """Episodes laid end to end: (ticks, features), and how many ticks of its own precede each."""
+    def forward(self, features: Tensor, age: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Episodes laid end to end: (ticks, features), and how many ticks of its own precede each.
+
+        The last output is for training alone: the logits of `StreamBatch.phases`.
+        """
         episode = (age == 0).cumsum(0) - 1
 
         def kept(like: Tensor) -> Tensor:
@@ -53,7 +57,7 @@ class Branch(nn.Module):
         for block in self.blocks:
             x = block(x, age, kept(x))
         x = self.norm(x)
-        return self.head_firing(x), self.head_ago(x)
+        return self.head_firing(x), self.head_ago(x), self.head_phase(x)
 
     def step(self, features: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """One tick. `state` holds each block's recent inputs, newest first."""
@@ -83,7 +87,8 @@ class SpotterNet(nn.Module):
         self.state_shape = (2 * sum(dilations), width)
 
     def forward(self, features: Tensor, age: Tensor) -> tuple[Tensor, Tensor]:
-        return _average(*zip(*(branch(features, age) for branch in self.each), strict=True))
+        logits, ago_s, _ = zip(*(branch(features, age) for branch in self.each), strict=True)
+        return _average(logits, ago_s)
 
 
 class SpotterStep(nn.Module):
