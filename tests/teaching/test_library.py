@@ -89,6 +89,7 @@ def test_warnings_name_the_example_and_the_gesture(library):
     library.delete("odd")
     assert ("disagree", (3,), None) in warnings("odd", [*PEACE[:2], showings(HORNS)[0]])
     library.delete("odd")
+    assert "disagree" not in [kind for kind, *_ in warnings("round", circles())]
     assert warnings("peace", PEACE) == []
     assert warnings("two", PEACE[:2]) == [("few", (), None), ("alike", (), "peace")]
     assert warnings("flick", [performance("swipe_left") for _ in range(3)]) == [("alike", (), "swipe_left")]

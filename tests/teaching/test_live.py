@@ -13,9 +13,9 @@ from handcue.teaching.clips import classify
 from handcue.teaching.features import describe
 from handcue.teaching.library import taught_from
 from handcue.teaching.matcher import Bank, Matcher
-from handcue.teaching.movements import points_of
 from handcue.teaching.repertoire import Repertoire
 from handcue.teaching.stock import stock_pose
+from handcue.teaching.templates import points_of
 
 from .acting import (
     HORNS,
@@ -70,6 +70,33 @@ def test_a_small_movement_needs_its_motion_and_its_shape(bundle):
     still.wait(4)
     for performer in still, show(begin(), HORNS, seconds=3), rubbing(0.02, shape("||||")):
         assert "rub" not in labels(bundle, film(performer), taught)
+
+
+def test_opposite_circles_raise_each_others_bars_and_are_both_found(bundle):
+    both = [taught_from("with", circles()), taught_from("against", circles(-1))]
+    alone, together = (Repertoire(some).movements["right"]["with"].bars for some in (both[:1], both))
+    assert (together > alone).all()
+    performer = circle(begin(POINTING), -1)
+    performer.wait(1)
+    assert labels(bundle, film(circle(performer)), Repertoire(both)) == ["against", "with"]
+
+
+def test_a_common_hand_shape_totals_more_by_chance_than_a_rare_one():
+    def chance(fingers):
+        gesture = taught_from("rub", [film(rubbing(0.02, fingers), seed=n) for n in range(3)])
+        return Repertoire([gesture]).movements["right"]["rub"].chance.mean()
+
+    assert chance(shape("||||")) > chance(HORNS) + 0.5
+
+
+def test_one_example_is_enough_to_be_found(bundle):
+    taught = Repertoire([taught_from("circle", circles()[:1])])
+    assert labels(bundle, film(circle(begin(POINTING))), taught) == ["circle"]
+
+
+def test_a_thumb_tells_two_poses_apart(bundle, taught):
+    three = shape("||..", thumb_out=True, spread=1.3)
+    assert "peace" not in labels(bundle, film(show(begin(), three)), taught)
 
 
 def test_a_slow_movement_is_no_pose():
@@ -169,7 +196,8 @@ def test_the_stream_matches_as_a_whole_clip_does(taught):
         ("thumb_down", shape("....", thumb_out=True, roll=125)),
         ("victory", VICTORY),
         ("i_love_you", shape("|..|", thumb_out=True)),
-        (None, HORNS),
+        ("i_love_you", HORNS),
+        (None, shape("||..", thumb_out=True, spread=1.3)),
         (None, shape("|...", roll=90)),
         (None, shape("|||.")),
     ],

@@ -6,18 +6,19 @@ from typing import Literal
 
 import numpy as np
 
-from handcue.hand.skeleton import norm
 from handcue.recognition.bundle import Bundle
 from handcue.recognition.events import Gesture
 from handcue.recognition.recognizer import spot
 from handcue.teaching.examples import Example, Taught
-from handcue.teaching.poses import TOLERANCE, held_state, pose_points
+from handcue.teaching.poses import held_state, pose_points, same_fingers
 from handcue.teaching.repertoire import Repertoire, movement_of
 
 ENOUGH_EXAMPLES = 3
-# Two performances of one movement mostly total more than this, and than this share of the best pair's.
-_AGREEING, _AGREEING_SHARE = 1.0, 0.25
-_AGREEING_TOLERANCES = 1.25
+# Two examples agree above the first total, and never below the second. Between those they must be within
+# the shortfall of the best pair. Those of a pose must have the same fingers, or else pass both tests.
+_AGREEING, _UNLIKE, _SHORTFALL = 1.0, -5.0, 7.0
+# Where the best pair is very alike, a total this far below it disagrees, however high it is.
+_FAR_SHORT = 13.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ def advise(gesture: Taught, bundle: Bundle, others: Repertoire) -> list[Advice]:
         advice.append(
             Advice("few", f"it will often be missed with {count} of {ENOUGH_EXAMPLES} examples: give more")
         )
-    if odd := _odd_ones(gesture):
+    if odd := odd_ones(gesture):
         which = (
             "the examples disagree with each other"
             if len(odd) == count
@@ -62,14 +63,14 @@ def built_in_found(gesture: Taught, bundle: Bundle) -> tuple[str, ...]:
     )
 
 
-def _odd_ones(gesture: Taught) -> tuple[int, ...]:
+def odd_ones(gesture: Taught) -> tuple[int, ...]:
+    totals = movement_of(gesture, gesture.examples[0].side).agreement
+    pairs = (totals + totals.T) / 2
+    best = pairs.max(where=~np.eye(len(pairs), dtype=np.bool_), initial=-np.inf)
+    agree = pairs > max(np.clip(best - _SHORTFALL, _UNLIKE, _AGREEING), best - _FAR_SHORT)
     if gesture.kind == "pose":
         points = np.array([pose_points(held_state(example)) for example in gesture.examples])
-        agree = norm(points[:, None] - points) < _AGREEING_TOLERANCES * TOLERANCE
-    else:
-        totals = movement_of(gesture, gesture.examples[0].side).agreement
-        pairs = (totals + totals.T) / 2
-        agree = pairs > max(_AGREEING, _AGREEING_SHARE * np.triu(pairs, 1).max())
+        agree = (pairs > max(_AGREEING, best - _SHORTFALL)) | same_fingers(points[:, None], points)
     np.fill_diagonal(agree, False)
     return tuple((np.flatnonzero(~agree.any(1)) + 1).tolist()) if len(agree) > 1 else ()
 

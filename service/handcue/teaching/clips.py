@@ -12,11 +12,11 @@ from handcue.recognition.events import Classification
 from handcue.recognition.identity import main_hand
 from handcue.teaching.examples import Example, example_from
 from handcue.teaching.holding import pose_in
-from handcue.teaching.movements import points_of
 from handcue.teaching.poses import held_state, is_held
 from handcue.teaching.repertoire import Repertoire, Teacher
 from handcue.teaching.stock import is_plain
-from handcue.teaching.watcher import OVERRULING, OVERRULING_ITS_LIKE
+from handcue.teaching.templates import points_of
+from handcue.teaching.watcher import overruling
 
 # A longer clip is not one taught gesture, and matching it would only cost time.
 _MAX_CLIP_S = 60
@@ -51,8 +51,8 @@ def classify(bundle: Bundle, frames: Iterable[Frame], taught: Teacher, poses: bo
 def _margins(clip: Example, taught: Repertoire, stock: bool, built_in: Classification) -> dict[str, float]:
     points, margins = points_of(clip.states), {}
     for name, movement in taught.movements[clip.side].items():
-        overruling = OVERRULING_ITS_LIKE if taught.sets_off(name, built_in.label) else OVERRULING
-        margins[name] = movement.margin(points) - (overruling if built_in.gesture else -_BENEFIT)
+        needed = overruling(taught, name, built_in.label) if built_in.gesture else -_BENEFIT
+        margins[name] = movement.margin(points) - needed
     if is_held(clip):
         state = held_state(clip)
         name, margin = pose_in(state, taught, stock)

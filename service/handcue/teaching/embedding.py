@@ -10,12 +10,13 @@ import numpy as np
 
 from handcue.hand.skeleton import Floats
 
-WEIGHTS = "embedding.npz"
+WEIGHTS, ORDINARY = "embedding.npz", "ordinary"
 BAR = 4.0
 """The total that the network learned to give a match with even odds."""
 MAX_ROWS = 32
 """The longest template that it was trained on."""
 PRIZE_SCALE, SLOPE_SCALE, USUAL_LOG_ROWS = 20.0, 8.0, 2.5
+_ZERO = np.zeros((), np.float32)
 
 
 @cache
@@ -24,12 +25,18 @@ def _weights() -> dict[str, Floats]:
         return {name: np.ascontiguousarray(value.T, np.float32) for name, value in stored.items()}
 
 
+def ordinary_points() -> Floats:
+    """The means of clusters of ticks of waiting, moving about and built-in gestures."""
+    return _weights()[ORDINARY].T
+
+
 def embed(inputs: Floats) -> Floats:
-    """(..., size) points of (..., INPUT_SIZE)."""
+    """The points of one tick's inputs, or of (ticks, INPUT_SIZE)."""
+    # For one tick, `dot` costs half of what `@` does.
     w = _weights()
-    hidden = np.maximum(inputs @ w["hidden.weight"] + w["hidden.bias"], 0)
-    hidden = np.maximum(hidden @ w["deeper.weight"] + w["deeper.bias"], 0)
-    points: Floats = hidden @ w["point.weight"] + inputs @ w["direct.weight"]
+    hidden = np.maximum(inputs.dot(w["hidden.weight"]) + w["hidden.bias"], _ZERO)
+    hidden = np.maximum(hidden.dot(w["deeper.weight"]) + w["deeper.bias"], _ZERO)
+    points: Floats = hidden.dot(w["point.weight"]) + inputs.dot(w["direct.weight"])
     return points
 
 

@@ -21,7 +21,6 @@ from handcue.hand.skeleton import (
     WRIST,
     Floats,
     Joints,
-    norm,
 )
 
 # The parts of a state.
@@ -50,14 +49,18 @@ _DEPTH = 0.7  # A tracker knows z less well than x and y.
 _SPEED_WEIGHTS = np.array(
     [0.3] * 14 + [0.9, 0.9, 0.9 * _DEPTH] * 2 + [0] * 9 + [1, 1, 0.7, 0.7, 2.4], np.float32
 )
+_SQUARED_SPEED_WEIGHTS = np.square(_SPEED_WEIGHTS)
 SPEED_LAG = 3
 
 
 def describe(joints: Joints) -> Floats:
     """(..., STATE_SIZE) states of (..., 22, 3) image-plane joints."""
-    parts = joints.reshape((*joints.shape[:-2], 3 * JOINT_COUNT)) @ _LINEAR
-    lengths = np.sqrt(np.square(parts[..., : len(_ADD_AXES)]) @ _ADD_AXES)
-    size = lengths @ _PALM_SIZE + LEAST_SIZE
+    if joints.ndim > 3:
+        return describe(joints.reshape(-1, JOINT_COUNT, 3)).reshape(*joints.shape[:-2], -1)
+    # `dot` is quicker than `@` for one tick, but slow past two dimensions.
+    parts = joints.reshape((*joints.shape[:-2], 3 * JOINT_COUNT)).dot(_LINEAR)
+    lengths = np.sqrt(np.square(parts[..., : len(_ADD_AXES)]).dot(_ADD_AXES))
+    size = lengths.dot(_PALM_SIZE) + LEAST_SIZE
     states: Floats = np.concatenate(
         [lengths[..., : GAPS.stop], parts[..., len(_ADD_AXES) :], np.log(size)], -1
     )
@@ -85,4 +88,5 @@ def inputs(states: Floats, change: Floats, seen: NDArray[np.bool_] | bool) -> Fl
 
 def speeds(change: Floats) -> Floats:
     """(...) how far the hand has moved, turned or changed its shape in `SPEED_LAG` ticks, about in palms."""
-    return norm(change[..., 1, :] * _SPEED_WEIGHTS)
+    speed: Floats = np.sqrt(np.square(change[..., 1, :]).dot(_SQUARED_SPEED_WEIGHTS))
+    return speed

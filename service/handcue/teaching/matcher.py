@@ -7,7 +7,8 @@ import numpy as np
 
 from handcue.hand.skeleton import Floats
 from handcue.teaching.alignment import open_ends
-from handcue.teaching.movements import LEARNED, PLAIN, Movement
+from handcue.teaching.movements import Movement
+from handcue.teaching.templates import LEARNED, PLAIN, Template
 
 # A path is one integer: its total in thousandths above, and the tick of its start in the low 32 bits.
 # The larger of two paths so brings its start along, with no bookkeeping.
@@ -20,9 +21,13 @@ _PROMISING_SHARE, _OPTIMISM = 0.3, 1.05
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class Promise:
     name: str
     margin: float
+
+
+@dataclass(frozen=True, slots=True)
+class Match(Promise):
     start: int
     end: int
 
@@ -35,7 +40,6 @@ class Bank:
         self.names = [name for name, _ in named]
         lengths = np.array([len(template.rows) for _, template in named])
         self.firsts = np.cumsum(lengths + _PADDING) - lengths
-        self.owner = np.repeat(np.array(self.names), lengths + _PADDING)
 
         def joined(parts: list[Floats], padding: float) -> Floats:
             pads = [np.full((_PADDING, *part.shape[1:]), padding) for part in parts]
@@ -47,23 +51,39 @@ class Bank:
             return np.asarray(_MILLI * joined(values, padding).clip(_BARRED), np.int64) << _SHIFT
 
         templates = [template for _, template in named]
-        rows = joined([template.rows for template in templates], 0)
-        self.distances = _distances(rows[:, LEARNED]), _distances(rows[:, PLAIN])
+        bars = np.concatenate([movement.bars for movement in movements.values()], dtype=np.float32)
+        # A gesture's templates share a metric, so there are far fewer metrics than templates.
+        metrics = {each.metric.tobytes(): each.metric for each in templates}
+        self.metrics = np.hstack(list(metrics.values()))
+        self.squares = np.eye(len(metrics), dtype=np.float32).repeat(len(self.metrics), 0)
+        learned = [_learned(each, [each.metric.tobytes() == key for key in metrics]) for each in templates]
+        self.learned, self.plain = (joined(part, 0).T.copy() for part in (learned, [*map(_plain, templates)]))
+        self.learned[0, self.learned[0] == 0] = self.plain[0, self.plain[0] == 0] = 1
+        self.floor = _MILLI * joined([np.full_like(each.prize, each.floor) for each in templates], _BARRED)
         self.prize = _MILLI * joined([template.prize for template in templates], _BARRED)
         self.slopes = _MILLI * joined([template.slopes for template in templates], 0).T.copy()
         begin, end = open_ends(lengths, lengths.max())
         self.begin = by_row([row[:length] for row, length in zip(begin, lengths, strict=True)], _BARRED)
         self.end = by_row(
-            [row[: len(each.rows)] - np.float32(each.bar) for row, each in zip(end, templates, strict=True)],
+            [row[:length] - bar for row, length, bar in zip(end, lengths, bars, strict=True)],
             _BARRED,
         )
-        self.bars = joined([np.full_like(each.prize, each.bar) for each in templates], 0)
+        self.bars = bars.repeat(lengths + _PADDING)
         self.outlook = joined([_outlook(each.prize) for each in templates], 0) / np.float32(_MILLI)
 
 
-def _distances(rows: Floats) -> Floats:
-    """Times [point, its square, 1], these give 1 + the squared distance."""
-    return np.vstack([-2 * rows.T, np.ones_like(rows[:, 0]), 1 + np.square(rows).sum(1)])
+def _learned(template: Template, own_metric: list[bool]) -> Floats:
+    """Times [1, the point, its square by each metric], these give 1 + the squared distance."""
+    rows = template.rows[:, LEARNED] @ template.metric
+    own = np.tile(own_metric, (len(rows), 1))
+    return np.column_stack([1 + np.square(rows).sum(1), -2 * rows @ template.metric.T, own])
+
+
+def _plain(template: Template) -> Floats:
+    """The same, times [1, the point, its square]."""
+    rows, tightness = template.rows[:, PLAIN], template.tightness
+    own = np.full(len(rows), tightness)
+    return np.column_stack([1 + tightness * np.square(rows).sum(1), -2 * tightness * rows, own])
 
 
 def _outlook(prize: Floats) -> Floats:
@@ -79,17 +99,13 @@ class Matcher:
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
         self._paths = self._before = np.full(len(bank.prize), _BARRED * _UNIT, np.int64)
-        self._parts = [np.ones(len(distances), np.float32) for distances in bank.distances]
+        self._learned, self._plain = (np.ones(len(part), np.float32) for part in (bank.learned, bank.plain))
+        self._costs = np.empty_like(bank.slopes)
 
     def update(self, tick: int, point: Floats, least: float) -> list[Match]:
         """The matches that end on this tick with more than the least margin."""
         bank = self._bank
-        earned = bank.prize
-        for index, part in enumerate((point[LEARNED], point[PLAIN])):
-            padded = self._parts[index]
-            padded[:-2], padded[-2] = part, part @ part
-            earned = earned - bank.slopes[index] * np.log(padded @ bank.distances[index])
-        gains = earned.astype(np.int64) << _SHIFT
+        gains = self._gains(point).astype(np.int64) << _SHIFT
         paths = bank.begin + tick
         best = np.maximum(self._paths[1:-1], self._before[1:-1])
         np.maximum(best, self._paths[:-2] + gains[1:-1], out=best)
@@ -106,9 +122,25 @@ class Matcher:
             if end > limit
         ]
 
-    def promises(self, margin: float, begun_before: int) -> set[str]:
-        """The movements that are under way, and look like passing the bar by this much."""
-        bank = self._bank
-        good = (self._paths >> _SHIFT) * bank.outlook - bank.bars > margin
-        good &= (self._paths & _START) < begun_before
-        return set(bank.owner[good].tolist())
+    def _gains(self, point: Floats) -> Floats:
+        """As `Template.gains`, in thousandths."""
+        bank, costs, learned, plain = self._bank, self._costs, point[LEARNED], point[PLAIN]
+        self._learned[1 : 1 + len(learned)] = learned
+        np.square(learned.dot(bank.metrics)).dot(bank.squares, self._learned[1 + len(learned) :])
+        self._plain[1:-1], self._plain[-1] = plain, plain.dot(plain)
+        self._learned.dot(bank.learned, costs[0])
+        self._plain.dot(bank.plain, costs[1])
+        np.log(costs, costs)
+        costs *= bank.slopes
+        gains: Floats = np.maximum(bank.prize - costs[0] - costs[1], bank.floor)
+        return gains
+
+    def promises(self, begun_before: int, least: float) -> list[Promise]:
+        """The matches that are under way, and look like ending with more than the least margin."""
+        bank, starts = self._bank, self._paths & _START
+        margins = (self._paths >> _SHIFT) * bank.outlook - bank.bars
+        margins[(starts >= begun_before) | (bank.outlook == 0)] = _BARRED
+        best = np.maximum.reduceat(margins, bank.firsts).tolist()
+        return [
+            Promise(name, margin) for name, margin in zip(bank.names, best, strict=True) if margin > least
+        ]

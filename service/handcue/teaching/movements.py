@@ -1,77 +1,38 @@
-"""Taught movements as templates: runs of points."""
+"""A taught movement: its templates, and the bar that a match must pass."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from handcue.hand.frame import Side
 from handcue.hand.skeleton import Floats
-from handcue.teaching.alignment import align
-from handcue.teaching.embedding import embed, weigh
+from handcue.teaching.embedding import ordinary_points
 from handcue.teaching.examples import Example, Taught
-from handcue.teaching.features import AXES, PLACE, POSE, RAYS, REACHES, changes_along, inputs
+from handcue.teaching.features import AXES, PLACE, RAYS, REACHES
+from handcue.teaching.templates import Template, points_of
 from handcue.teaching.trimming import movement_span
 
 MAX_TICKS = 90
-LEARNED, PLAIN = slice(0, -POSE.stop), slice(-POSE.stop, None)
-"""The parts of a point: the embedding's, and the hand's shape and attitude as they are."""
-_PLAIN_WEIGHTS = np.array([0.7] * 5 + [0.55] * 9 + [1.4, 1.4, 1.1] * 2 + [0.8, 0.8, 0.65] * 3, np.float32)
-# Over a whole template. The plain part earns something within a distance of 1, and costs beyond it.
-_PLAIN_SLOPE = 5.0
-# A match must total a share of what the examples total in each other, within these bounds.
-_BAR_SHARE, _LOWEST_BAR, _HIGHEST_BAR = 0.35, 2.0, 5.0
+# A bar rises with what the examples total in each other, and with what its template totals by chance in
+# ordinary motion. It falls with the log of the template's rows. Fitted by logistic regression.
+_BAR, _AGREEMENT_SHARE, _CHANCE_SHARE, _LENGTH_SHARE = 9.0, 0.21, 0.78, 1.4
+_LEAST_AGREEMENT, _LONE_AGREEMENT = -5.0, 8.0
+# Where the examples are very alike, it is at least this share of their agreement beyond this total.
+# Otherwise a rare hand shape would pass with the wrong motion.
+_CLOSE_SHARE, _CLOSE = 0.8, 13.0
+# It also rises by a share of what the template totals beyond that in the other taught gestures.
+_RIVAL_SHARE, _RIVAL_LIMIT = 0.41, 3.0
 # A template is drawn towards the other examples, but not towards one that is far less like it.
 _BLEND, _ODD = 0.5, 8.0
 # The way into a pose is nothing without the hold, so its template takes in this much on either side.
 _HOLD_TICKS = 5
-# A hand must move at this share of the slowest example's speed, and faster than a tracker jitters.
-_SPEED_SHARE, _JITTER = 0.6, 0.12
+# A hand should have this share of the slowest example's speed, and must be faster than a tracker's jitter.
+_SPEED_SHARE, JITTER = 0.6, 0.12
 _FLEXING_PALMS = 0.45
 _SIDEWAYS = np.arange(AXES.start, RAYS.stop, 3)
 _PALM_X, _TIPS_X = PLACE.start, PLACE.start + 2
-
-
-@dataclass(frozen=True, eq=False)
-class Template:
-    rows: Floats
-    prize: Floats
-    slopes: Floats
-    """(rows, 2) for the learned part and the plain one."""
-    bar: float = 0.0
-
-    @classmethod
-    def of(cls, rows: Floats) -> Self:
-        (prize, slope), count = weigh(rows[:, LEARNED]), len(rows)
-        slopes = np.stack([slope, np.full_like(slope, _PLAIN_SLOPE / count)], 1)
-        return cls(rows, prize + _PLAIN_SLOPE * math.log(2) / count, slopes)
-
-    def gains(self, points: Floats) -> Floats:
-        """(rows, ticks)"""
-        costs = [np.log1p(_squares(self.rows[:, part], points[:, part])) for part in (LEARNED, PLAIN)]
-        return self.prize[:, None] - self.slopes[:, :1] * costs[0] - self.slopes[:, 1:] * costs[1]
-
-    def match(self, points: Floats) -> tuple[float, NDArray[np.intp]]:
-        """The best total anywhere in these ticks, and the tick of each row."""
-        total, path = align(self.gains(points)[:, None], np.array([len(self.rows)]))
-        return float(total[0]), path[:, 0]
-
-
-def _squares(rows: Floats, points: Floats) -> Floats:
-    squares: Floats = np.abs(np.square(rows).sum(1)[:, None] + np.square(points).sum(1) - 2 * rows @ points.T)
-    return squares
-
-
-def points_at(states: Floats, change: Floats, seen: NDArray[np.bool_] | bool) -> Floats:
-    return np.concatenate([embed(inputs(states, change, seen)), states[..., POSE] * _PLAIN_WEIGHTS], -1)
-
-
-def points_of(states: Floats) -> Floats:
-    """Of a run of ticks in which the hand is seen."""
-    return points_at(states, changes_along(states), np.ones(states.shape[:-1], np.bool_))
 
 
 def states_for(example: Example, side: Side) -> Floats:
@@ -95,31 +56,58 @@ class Movement:
     """One gesture, for one hand."""
 
     templates: list[Template]
+    bars: Floats
+    """The total that each template must pass."""
+    chance: Floats
+    """What each totals in ordinary motion."""
     agreement: Floats
     """(examples, examples) each one's total in each other one."""
     least_speed: float
-    """Shape alone can pass the bar of a small movement, so a match must also be this fast on average."""
+    """Shape alone can pass the bar of a small movement, so a match's median speed should reach this."""
 
     @classmethod
     def of(cls, gesture: Taught, side: Side) -> Self:
         examples, around = gesture.examples, _HOLD_TICKS if gesture.kind == "pose" else 0
         spans = [movement_span(example.speed) for example in examples]
         spans = [slice(max(span.start - around, 0), span.stop + around) for span in spans]
-        slowest = min(float(each.speed[span].mean()) for each, span in zip(examples, spans, strict=True))
-        runs = [points_of(states_for(example, side)) for example in examples]
-        movement = cls(*_templates(runs, spans), max(_SPEED_SHARE * slowest, _JITTER))
+        slowest = min(float(np.median(each.speed[span])) for each, span in zip(examples, spans, strict=True))
+        runs = [states_for(example, side) for example in examples]
+        movement = cls._of(runs, spans, max(_SPEED_SHARE * slowest, JITTER))
         if all(example.side == side for example in examples):
             return movement
         # If its mirror image passes anyway, a gesture has no direction to keep.
-        mirrored = [points_of(example.states) for example in examples]
-        foreign = [run for run, example in zip(mirrored, examples, strict=True) if example.side != side]
+        foreign = [points_of(example.states) for example in examples if example.side != side]
         if np.median([movement.margin(run) for run in foreign]) <= 0:
             return movement
-        return replace(movement, templates=movement.templates + _templates(mirrored, spans)[0])
+        image = cls._of([example.states for example in examples], spans, movement.least_speed)
+        return replace(
+            movement,
+            templates=movement.templates + image.templates,
+            bars=np.append(movement.bars, image.bars),
+            chance=np.append(movement.chance, image.chance),
+        )
+
+    @classmethod
+    def _of(cls, runs: Sequence[Floats], spans: Sequence[slice], least_speed: float) -> Self:
+        """From each example's states."""
+        templates, agreement = _templates([points_of(run) for run in runs], spans)
+        others = ~np.eye(len(runs), dtype=np.bool_)
+        usual = np.median(agreement.mean(1, where=others)) if others.any() else _LONE_AGREEMENT
+        chance = np.array([template.chance_total(ordinary_points()) for template in templates], np.float32)
+        bars = _BAR + _AGREEMENT_SHARE * max(usual, _LEAST_AGREEMENT) + _CHANCE_SHARE * chance
+        bars -= _LENGTH_SHARE * np.log([len(template.rows) for template in templates])
+        if usual > _CLOSE:
+            bars = np.maximum(bars, _CLOSE_SHARE * (usual - _CLOSE))
+        return cls(templates, bars, chance, agreement, least_speed)
+
+    def among(self, rivals: Floats) -> Self:
+        """With higher bars where it is like these points of the other taught gestures."""
+        chance = np.array([template.chance_total(rivals) for template in self.templates], np.float32)
+        return replace(self, bars=self.bars + (_RIVAL_SHARE * (chance - self.chance)).clip(0, _RIVAL_LIMIT))
 
     def margin(self, points: Floats) -> float:
         """By how much these ticks pass the bar."""
-        return max(template.match(points)[0] - template.bar for template in self.templates)
+        return float(np.max([template.match(points)[0] for template in self.templates] - self.bars))
 
 
 def _templates(runs: Sequence[Floats], spans: Sequence[slice]) -> tuple[list[Template], Floats]:
@@ -128,15 +116,19 @@ def _templates(runs: Sequence[Floats], spans: Sequence[slice]) -> tuple[list[Tem
     matches = [[template.match(run) for run in runs] for template in alone]
     agreement = np.array([[total for total, _ in row] for row in matches], np.float32)
     others = ~np.eye(len(runs), dtype=np.bool_)
-    between = agreement[others].reshape(len(runs), -1) if others.any() else np.zeros((1, 1))
-    bar = float(np.clip(_BAR_SHARE * np.median(between.mean(1)), _LOWEST_BAR, _HIGHEST_BAR))
+    near = agreement > agreement.max(where=others, initial=-np.inf) - _ODD
 
-    templates = []
+    blended, differences = [], []
     for index, template in enumerate(alone):
         rows, weights = template.rows.copy(), np.ones(len(template.rows), np.float32)
-        for other in np.flatnonzero(others[index] & (agreement[index] > between.max() - _ODD)).tolist():
+        for other in np.flatnonzero(others[index]).tolist():
             path = matches[index][other][1]
-            rows[path >= 0] += _BLEND * runs[other][path[path >= 0]]
-            weights[path >= 0] += _BLEND
-        templates.append(replace(template, rows=rows / weights[:, None], bar=bar))
-    return templates, agreement
+            matched = runs[other][path[path >= 0]]
+            differences.append(matched - template.rows[path >= 0])
+            if near[index, other]:
+                rows[path >= 0] += _BLEND * matched
+                weights[path >= 0] += _BLEND
+        blended.append(replace(template, rows=rows / weights[:, None]))
+    if not differences:
+        return blended, agreement
+    return [template.forgiving(np.concatenate(differences)) for template in blended], agreement

@@ -12,13 +12,14 @@ from handcue.hand.skeleton import Floats, norm
 from handcue.teaching.examples import Example, Kind, Taught
 from handcue.teaching.features import GAPS, LAGS, POSE, SPEED_LAG, changes, speeds
 from handcue.teaching.stock import stretched
-from handcue.teaching.trimming import MOVING, runs
+from handcue.teaching.trimming import runs
 
 # Of the reaches, the gaps, the palm's axes and the rays. One finger bent or stretched is about 1.5.
+_THUMB_GAPS = [0.5, 0.7, 0.8, 0.7, 0.5, 0.9]
 _WEIGHTS = np.array(
-    [1.0] + [1.5] * 4 + [0.5] * 6 + [1.0] * 3 + [0.9, 0.9, 0.6] * 2 + [0.3, 0.3, 0.2] * 3, np.float32
+    [1.3] + [1.5] * 4 + _THUMB_GAPS + [1.0] * 3 + [0.9, 0.9, 0.6] * 2 + [0.3, 0.3, 0.2] * 3, np.float32
 )
-TOLERANCE = 0.8
+TOLERANCE = 0.75
 _OTHER_FINGERS = 1.0
 # The shapes that taught movements pass through are rivals of a pose, unless they are this like it.
 _RIVAL_DISTANCE, _RIVALS = 0.5, 10
@@ -31,6 +32,8 @@ _APPROACH_TICKS, _CARRY_TICKS = 16, 10
 # An open hand is how most movements are made, so it is a pose only if it is hardly carried at all.
 _OPEN_CARRY_TICKS = 4
 _WAIT_RATIO = 2.5
+# Set low, so that a small movement that is taken for a pose is still matched.
+_STIRRING, _STIRRING_TICKS = 0.15, 5
 # A slow movement is told from a hold over a longer time than speed is: in palms a tick, and ticks.
 _CREEP, _CREEP_TICKS = 0.05, 10
 
@@ -98,8 +101,8 @@ def _creeps(states: Floats) -> bool:
 
 
 def moves(gesture: Taught) -> bool:
-    """Whether it is matched as a movement: a pose is too, if its examples show how it is made."""
-    moving = sum(int((example.speed >= MOVING).sum()) >= SPEED_LAG for example in gesture.examples)
+    """Whether it is matched as a movement: a pose is too, if the hand moves in its examples."""
+    moving = sum(int((example.speed >= _STIRRING).sum()) >= _STIRRING_TICKS for example in gesture.examples)
     return gesture.kind == "movement" or 2 * moving > len(gesture.examples)
 
 
@@ -128,10 +131,10 @@ class Poses:
 
     def nearest(self, point: Floats) -> tuple[str, float]:
         """No name, and infinity, if a rival is nearest."""
-        index = int((self._halves - self.points @ point).argmin())
+        index = int((self._halves - self.points.dot(point)).argmin())
         if index >= len(self.names):
             return "", math.inf
-        return self.names[index], float(norm(self.points[index] - point))
+        return self.names[index], math.dist(self.points[index].tolist(), point.tolist())
 
     def count_shaped(self, name: str, states: Floats) -> int:
         """How many of these states have the pose's fingers, however the hand is turned."""

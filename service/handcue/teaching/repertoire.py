@@ -1,8 +1,11 @@
 """All that has been taught at one moment, in the form that recognition uses."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from typing import Protocol, Self
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from handcue.hand.frame import Side
 from handcue.teaching.examples import Taught
@@ -14,12 +17,26 @@ from handcue.teaching.stock import STOCK
 # Kept by gesture, so that teaching one more does not prepare the others again.
 _MOVEMENTS: WeakKeyDictionary[Taught, dict[Side, Movement]] = WeakKeyDictionary()
 _SIDES: tuple[Side, ...] = ("left", "right")
+_RIVAL_POINTS = 400
 
 
 def movement_of(gesture: Taught, side: Side) -> Movement:
     if gesture not in _MOVEMENTS:
         _MOVEMENTS[gesture] = {each: Movement.of(gesture, each) for each in _SIDES}
     return _MOVEMENTS[gesture][side]
+
+
+def _movements(gestures: Sequence[Taught], side: Side) -> dict[str, Movement]:
+    """Each with its bar set against the others."""
+    alone = {gesture.name: movement_of(gesture, side) for gesture in gestures if moves(gesture)}
+    if len(alone) < 2:
+        return alone
+    rows = {name: np.concatenate([each.rows for each in one.templates]) for name, one in alone.items()}
+    points = {name: some[:: math.ceil(len(some) * len(rows) / _RIVAL_POINTS)] for name, some in rows.items()}
+    return {
+        name: movement.among(np.concatenate([some for other, some in points.items() if other != name]))
+        for name, movement in alone.items()
+    }
 
 
 class Repertoire:
@@ -31,7 +48,7 @@ class Repertoire:
         self._sets_off = {(each.name, label) for each in self.gestures for label in each.sets_off}
         moving = [gesture for gesture in self.gestures if moves(gesture)]
         held = [gesture for gesture in self.gestures if gesture.kind == "pose"]
-        self.movements = {side: {each.name: movement_of(each, side) for each in moving} for side in _SIDES}
+        self.movements = {side: _movements(self.gestures, side) for side in _SIDES}
         self.banks = {side: Bank(self.movements[side]) for side in _SIDES if moving}
         self.poses = Poses.of(held, [each for each in moving if each not in held]) if held else None
 

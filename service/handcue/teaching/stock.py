@@ -8,7 +8,7 @@ from handcue.teaching.features import AXES, GAPS, RAYS, REACHES
 STOCK = ("fist", "open_palm", "pointing_up", "thumb_up", "thumb_down", "victory", "i_love_you")
 
 # From the wrist to the tip, index to little finger.
-_STRETCHED = (1.5, 1.55, 1.45, 1.25)
+_STRETCHED, _THUMB_STRETCHED = (1.5, 1.55, 1.45, 1.25), 1.2
 _CURLED = (1.2, 1.2, 1.15, 1.1)
 # From the thumb's tip to the index finger's middle joint, and to the little finger's knuckle.
 _THUMB_CLEAR, _THUMB_OUT = 0.5, 1.0
@@ -48,9 +48,13 @@ def stock_pose(state: Floats) -> str | None:
             return "open_palm"
         case "|..." if _rise(*index) > _UPRIGHT:
             return "pointing_up"
-        case "||.." if spread > _SPREAD and _rise(*palm) > 0:
+        # With the thumb stretched too, it is how many people count to three.
+        case "||.." if (
+            spread > _SPREAD and _rise(*palm) > 0 and not (thumb_out and thumb_reach > _THUMB_STRETCHED)
+        ):
             return "victory"
-        case "|..|" if thumb_out:
+        # People often make it with the thumb tucked in, and no other stock pose is like that.
+        case "|..|":
             return "i_love_you"
         case "....":
             return "fist"

@@ -9,18 +9,22 @@ from handcue.hand.frame import Side
 from handcue.hand.skeleton import Floats, Joints, norm
 from handcue.recognition.events import Sighted
 from handcue.recognition.features import TICK_HZ
+from handcue.recognition.verdict import logit
 from handcue.teaching.features import LAGS, REACHES, SPEED_LAG, STATE_SIZE, changes, describe, speeds
 from handcue.teaching.holding import HOLD_TICKS, Hold, Holding, pose_in
-from handcue.teaching.matcher import Match, Matcher
-from handcue.teaching.movements import points_at
+from handcue.teaching.matcher import Match, Matcher, Promise
+from handcue.teaching.movements import JITTER
 from handcue.teaching.poses import HELD, TOLERANCE, pose_points, same_fingers
 from handcue.teaching.repertoire import Repertoire
 from handcue.teaching.stock import is_plain
+from handcue.teaching.templates import points_at, smoothed
 from handcue.teaching.trimming import MOVING
 
-OVERRULING, OVERRULING_ITS_LIKE = 2.5, 0.0
-"""The margins with which a taught movement takes the place of a built-in gesture: of any, and of one that
-its own examples set off."""
+_OVERRULING, _OVERRULING_ITS_LIKE = 0.5, 0.0
+# A built-in gesture needs this much more margin for each unit of its own log odds beyond the usual.
+_ODDS_SHARE, _USUAL_ODDS = 0.6, 2.0
+# The margin that a match loses for each unit of log speed that it lacks, and each tick of a pose's hold.
+_SLOWNESS, _UNHELD = 8.0, 2.5
 # By how much the ends of the sensitivity scale move the bar.
 _SENSITIVITY_RANGE = 1.5
 # A match is reported when it has stopped improving. One that is not sure waits longer, for a built-in
@@ -29,7 +33,7 @@ _SETTLE_TICKS, _UNSURE_TICKS, _RIVAL_TICKS = 2, 7, 12
 _WEAK, _SURE, _CERTAIN = 1.2, 4.0, 5.5
 # What begins this soon after a gesture is probably the hand going back, or coming to rest.
 _RETURN_TICKS, _AFTER_TICKS = 8, 15
-_MAX_DELAY_TICKS, _PAUSE_TICKS = 10, 6
+_MAX_DELAY_TICKS, _PAUSE_TICKS = 10, 9
 _OPENING_PALMS = 0.8
 # A hand that drifts from one pose into a neighbouring one has not made a second.
 _DRIFT = 2.5 * TOLERANCE
@@ -62,6 +66,7 @@ class Watcher:
         self.taught = taught
         self._matcher = Matcher(taught.banks[self._side]) if taught.banks else None
         self._pending: Match | None = None
+        self._point: Floats | None = None
 
     def update(self, tick: int, joints: Joints, seen: bool, built_in: list[Sighted]) -> list[Sighted]:
         """Take the canonical hand and what the bundle found on this tick. Gives what is to be reported."""
@@ -70,7 +75,9 @@ class Watcher:
         change = changes(state, self._states.take(tick - LAGS, 0, mode="wrap"))
         self._speeds[tick % _MEMORY] = speed = float(speeds(change))
         if self._matcher:
-            for match in self._matcher.update(tick, points_at(state, change, seen), self._least):
+            before, self._point = self._point, points_at(state, change, seen)
+            point = self._point if before is None else smoothed(self._point, before)
+            for match in self._matcher.update(tick, point, self._least):
                 self._consider(match)
         hold = None
         if not seen:
@@ -78,7 +85,8 @@ class Watcher:
         elif self._stock or self.taught.poses:
             name, margin = pose_in(state, self.taught, self._stock, self._holding.kept)
             hold = self._holding.update(tick, name if margin > self._least / 2 else "", margin, speed < HELD)
-        self._waiting += [_Waiting(gesture, tick) for gesture in built_in if not self._is_aftermath(gesture)]
+        if built_in:
+            self._waiting += [_Waiting(each, tick) for each in built_in if not self._is_aftermath(each)]
         if not (self._pending or self._waiting or (hold and not hold.spent)):
             return []
         return [*self._movement(hold), *self._pose(hold), *self._built_in(hold)]
@@ -99,17 +107,18 @@ class Watcher:
             return
         if self._posed and match.name == self._posed.name and match.start <= self._posed.last + SPEED_LAG:
             # The pose has been reported, and what the bundle finds in its motion is part of it.
-            if self._is_performed(match):
+            if (match := self._doubted(match)).margin > self._least:
                 self._explained = match
                 self._waiting = [each for each in self._waiting if not self._is_aftermath(each.gesture)]
             return
-        needed = -math.inf
+        needed = self._least
         if match.start < max(moved.end, self._posed.reported if self._posed else moved.end) + _AFTER_TICKS:
             needed = _SURE
         if match.start < self._built_in_end + _AFTER_TICKS:
             needed = _CERTAIN
-        better = self._pending is None or match.margin > self._pending.margin
-        if better and match.margin >= needed and self._is_performed(match):
+        if self._pending:
+            needed = max(needed, self._pending.margin)
+        if match.margin > needed and (match := self._doubted(match)).margin > needed:
             self._pending = match
 
     def _goes_on(self, moved: Match) -> bool:
@@ -118,14 +127,19 @@ class Watcher:
         still = since < min(self._least_speed(moved), MOVING)
         return not still[-1] and int(still.sum()) < _PAUSE_TICKS
 
-    def _is_performed(self, match: Match) -> bool:
-        """A movement is not matched by its shape alone, nor a pose by the way into it."""
+    def _doubted(self, match: Match) -> Match:
+        """With less margin if it is slow, as shape alone is no movement, or if its pose is not held."""
         ticks, poses = np.arange(match.start, match.end + 1) % _MEMORY, self.taught.poses
-        if self._speeds[ticks].mean() < self._least_speed(match):
-            return False
-        if poses is None or match.name not in poses.names:
-            return True
-        return poses.count_shaped(match.name, self._states[ticks[self._speeds[ticks] < HELD]]) >= HOLD_TICKS
+        each = self._speeds[ticks]
+        if each.mean() < JITTER:
+            return replace(match, margin=-math.inf)
+        if poses is not None and match.name in poses.names:
+            held = poses.count_shaped(match.name, self._states[ticks[each < HELD]])
+            doubt = _UNHELD * max(HOLD_TICKS - held, 0)
+        else:
+            usual = max(float(np.sort(each)[len(each) // 2]), JITTER / 100)
+            doubt = _SLOWNESS * max(math.log(self._least_speed(match) / usual), 0)
+        return replace(match, margin=match.margin - doubt)
 
     def _least_speed(self, match: Match) -> float:
         return self.taught.movements[self._side][match.name].least_speed
@@ -138,7 +152,8 @@ class Watcher:
         if waited < (_SETTLE_TICKS if match.margin >= _SURE else _UNSURE_TICKS):
             return []
         if waited < _RIVAL_TICKS and (
-            self._yields(match, hold) or self._matcher.promises(match.margin, match.end) - {match.name}
+            self._yields(match, hold)
+            or any(each.name != match.name for each in self._matcher.promises(match.end, match.margin))
         ):
             return []
         return self._report(match)
@@ -199,14 +214,11 @@ class Watcher:
             return True
         if self._matcher is None:
             return False
-        alike = self._matcher.promises(OVERRULING_ITS_LIKE, end)
-        return any(self.taught.sets_off(name, gesture.label) for name in alike) or bool(
-            alike and self._matcher.promises(OVERRULING, end)
-        )
+        return any(self._overrules(promise, gesture) for promise in self._matcher.promises(end, self._least))
 
-    def _overrules(self, match: Match, gesture: Sighted) -> bool:
-        alike = self.taught.sets_off(match.name, gesture.label)
-        return match.margin >= (OVERRULING_ITS_LIKE if alike else OVERRULING)
+    def _overrules(self, match: Promise, gesture: Sighted) -> bool:
+        odds = _ODDS_SHARE * (logit(gesture.confidence) - _USUAL_ODDS)
+        return match.margin >= overruling(self.taught, match.name, gesture.label) + odds
 
     def _is_aftermath(self, gesture: Sighted) -> bool:
         """Whether it is only the end of a taught movement, or the hand opening from a pose."""
@@ -243,6 +255,11 @@ class Watcher:
         """Or the oldest that is remembered."""
         state: Floats = self._states[min(max(tick, self._tick - _MEMORY + 1), self._tick) % _MEMORY]
         return state
+
+
+def overruling(taught: Repertoire, name: str, built_in: str) -> float:
+    """The margin with which a taught movement takes the place of a built-in gesture."""
+    return _OVERRULING_ITS_LIKE if taught.sets_off(name, built_in) else _OVERRULING
 
 
 def _ticks(seconds: float) -> int:

@@ -25,8 +25,8 @@ def fit(
     from handcue_training.teaching import fitting
     from handcue_training.teaching.episodes import Episodes
 
-    out = out or Path(embedding.__file__).with_name(embedding.WEIGHTS)
-    fitting.fit(Episodes(load_takes(work)), out, steps, seed, typer.echo)
+    out, takes = out or Path(embedding.__file__).with_name(embedding.WEIGHTS), load_takes(work)
+    fitting.save(fitting.fit(Episodes(takes), steps, seed, typer.echo), takes, out)
 
 
 @app.command()

@@ -43,17 +43,22 @@ class Episode:
     """(n, n) different gestures that are too close to judge."""
 
 
+def training_part(takes: Sequence[Take]) -> list[Take]:
+    """The development fold's, less the driver who is scored."""
+    return [take for take in split(takes, DEVELOPMENT)[0] if take.trace and take.person != _SCORED]
+
+
 class Episodes:
-    """From the development fold's training part. No sign and no reserved class is among it."""
+    """No sign and no reserved class is among them."""
 
     def __init__(self, takes: Sequence[Take]) -> None:
-        training = [take for take in split(takes, DEVELOPMENT)[0] if take.trace]
+        training = training_part(takes)
         people = repetitions(take for take in training if take.kind == "sequence")
         self._people = [labels for labels in people.values() if len(labels) >= 2 * _LABELS]
         drivers = repetitions(
             take
             for take in training
-            if take.data_set == "nvgesture" and take.person != _SCORED and take.seen_share > 0.6
+            if take.data_set == "nvgesture" and take.seen_share > 0.6
             if take.annotations and not is_reserved(take.annotations[0].label)
         )
         movements = [

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,10 @@ from handcue.hand.frame import Frame
 from handcue.recognition.bundle import Bundle
 from handcue.recognition.events import Gesture
 from handcue.recognition.recognizer import Tuning, spot
+from handcue.teaching.advice import odd_ones
+from handcue.teaching.examples import Taught
 from handcue.teaching.library import Library
+from handcue.teaching.poses import kind_of
 from handcue.teaching.repertoire import Repertoire
 from handcue.teaching.stock import STOCK
 from handcue_training.datasets.take import Take
@@ -29,9 +33,9 @@ from handcue_training.teaching.trials import Part, judged, trials
 _THRESHOLDS = np.geomspace(0.4, 6, 28).tolist()
 _STOCK_NAMES = {
     "thumb_up": "thumb_up", "show_two": "victory", "two": "victory", "show_one": "pointing_up",
-    "one": "pointing_up", "sign_iloveyou": "i_love_you", "menu": "open_palm",
+    "one": "thumb_up", "sign_iloveyou": "i_love_you", "menu": "open_palm",
 }  # fmt: skip
-"""The data's held poses by their stock names, model-labelled."""
+"""The data's held poses by their stock names, model-labelled. SHREC'21 counts from the thumb."""
 _QUIET_ROWS = {"signs": "recordings, signs taught", "nvgesture": "nvgesture, own built-in"}
 """Where the same taught gestures must stay silent."""
 _TIMED_TAKES, _TIMINGS = 3, 3
@@ -121,6 +125,7 @@ def evaluate(bundle: Bundle, takes: Sequence[Take], part: Part, draws: int) -> d
                 teaching_s.append(time.process_time() - start)
                 warnings.update([summary.kind, *{advice.kind for advice in summary.warnings}])
             taught = library.current()
+        warnings.update(_spoiled(taught.gestures))
         largest, baseline = max(largest, taught, key=lambda each: len(each.names)), Baseline(taught.gestures)
         for name, judges in trial.judges.items():
             row = rows[name]
@@ -143,6 +148,16 @@ def evaluate(bundle: Bundle, takes: Sequence[Take], part: Part, draws: int) -> d
         },
         "cost": _cost(bundle, judged(takes, part), largest),
     }
+
+
+def _spoiled(gestures: Sequence[Taught]) -> Counter[str]:
+    """How often `disagree` names an example that was swapped for one of the next gesture's."""
+    counts = Counter[str]()
+    for gesture, other in pairwise(gestures):
+        examples = (*gesture.examples[:-1], other.examples[0])
+        odd = odd_ones(Taught(gesture.name, kind_of(examples), examples))
+        counts.update(spoiled=1, spoiled_and_named=len(examples) in odd)
+    return counts
 
 
 def _cost(bundle: Bundle, takes: Sequence[Take], taught: Repertoire) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """Trains the embedding through the same alignment that matches a taught movement."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +9,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from handcue.teaching.alignment import align
-from handcue.teaching.embedding import BAR, MAX_ROWS, PRIZE_SCALE, SLOPE_SCALE, USUAL_LOG_ROWS
+from handcue.teaching.embedding import BAR, MAX_ROWS, ORDINARY, PRIZE_SCALE, SLOPE_SCALE, USUAL_LOG_ROWS
 from handcue.teaching.features import INPUT_SIZE
+from handcue.teaching.templates import smoothed, with_plain
+from handcue_training.datasets.take import Take
 from handcue_training.teaching.episodes import Episode, Episodes
+from handcue_training.teaching.ordinary import k_means, ordinary_ticks
 
 _WIDTH, _SIZE, _JUDGE_WIDTH = 96, 32, 32
 _RATE, _DECAY = 3e-3, 0.05
@@ -44,7 +47,7 @@ class Network(nn.Module):
         return PRIZE_SCALE * prize / count[..., 0], SLOPE_SCALE * slope / count[..., 0]
 
 
-def fit(episodes: Episodes, path: Path, steps: int, seed: int, report: Callable[[str], None]) -> None:
+def fit(episodes: Episodes, steps: int, seed: int, report: Callable[[str], None]) -> Network:
     torch.manual_seed(seed)
     rng, network = np.random.default_rng(seed), Network()
     optimizer = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=_DECAY, fused=True)
@@ -60,8 +63,18 @@ def fit(episodes: Episodes, path: Path, steps: int, seed: int, report: Callable[
         losses.append(loss.item())
         if step % _REPORT_EVERY == 0:
             report(f"step {step} of {steps}: loss {np.mean(losses[-_REPORT_EVERY:]):.3f}")
-    weights = {name: value.numpy().astype(np.float16) for name, value in network.state_dict().items()}
-    np.savez(path, allow_pickle=False, **weights)
+    return network
+
+
+@torch.no_grad()
+def save(network: Network, takes: Sequence[Take], path: Path) -> None:
+    """With the clusters of ordinary motion, which mean nothing to other weights."""
+    rng = np.random.default_rng(0)
+    ticks = ordinary_ticks(takes, rng)
+    points = with_plain(network.embed(torch.from_numpy(ticks)).numpy(), ticks)
+    arrays = {name: value.numpy() for name, value in network.state_dict().items()}
+    arrays[ORDINARY] = k_means(smoothed(points[:, 0], points[:, 1]), rng)
+    np.savez(path, allow_pickle=False, **{name: value.astype(np.float16) for name, value in arrays.items()})
 
 
 def _loss(network: Network, episode: Episode) -> Tensor:
