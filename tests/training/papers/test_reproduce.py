@@ -109,6 +109,14 @@ def test_no_fold_learns_or_tunes_on_the_subject_that_it_scores(work):
             assert all(people) and len(set.union(*people)) == sum(map(len, people))
 
 
+def test_the_split_with_known_subjects_stays_within_the_training_clips(work):
+    fold = find_protocol(load_takes(work)).folds[0]
+    known = fold.with_known_subjects()
+    assert (len(known.training), len(known.test)) == (3, 1)
+    assert {*known.training, *known.test} == set(fold.training)
+    assert known.test[0].person in {take.person for take in known.training}
+
+
 def test_a_test_list_means_the_official_split(work):
     takes = [replace(take, official_test=take.person == "subject_2") for take in load_takes(work)]
     assert "SHREC'17 in dhg, 6 sequences: the official split, 4 to train" in find_protocol(takes).description

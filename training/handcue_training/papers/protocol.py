@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
 
 from handcue.errors import InputError
 from handcue_training.datasets.split import is_for_development
@@ -23,6 +26,12 @@ class Fold:
         """Within the training subjects, so that a fusion weight is not chosen on what it is scored on."""
         training, held = _held_out(self.training)
         return replace(self, name=f"{self.name}, tuning", training=training, test=held)
+
+    def with_known_subjects(self) -> "Fold":
+        """Scored on a random fifth of the training clips, whose people are in the other four fifths too."""
+        held = np.random.default_rng(0).permutation(len(self.training)) % 5 == 0
+        training, test = (list(compress(self.training, chosen)) for chosen in (~held, held))
+        return replace(self, name=f"{self.name}, known subjects", training=training, test=test)
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,6 +66,8 @@ def reproduce(
 
 
 def _score_row(studies: Sequence[Study], row: Row, out: Path) -> dict[str, Any]:
+    if row.known_subjects:
+        studies = [replace(studies[0], fold=studies[0].fold.with_known_subjects())]
     weights = [_weights(study, row) for study in studies]
     fused = [
         np.average([study.probabilities(name) for name in row.members], 0, shares)

@@ -15,6 +15,8 @@ class Row:
     published: tuple[float, float] | None = None
     """Per cent right of 14 classes and of 28."""
     search_weight: bool = False
+    known_subjects: bool = False
+    """Trained and scored on a random split of the first fold's training clips."""
 
 
 def _both(
@@ -65,5 +67,8 @@ EXPERIMENTS = [
     Row("skeleton_unturned", (*_SKELETON[:3], "points_unturned")),
     Row("skeleton_unturned_varied", (*_SKELETON[:3], "points_unturned_varied")),
     Row("all_unturned_varied", (*_SKELETON[:3], "points_unturned_varied", "depth_shape")),
+    Row("all_short_known_subjects", (*_SKELETON, "depth_shape_short"), known_subjects=True),
+    Row("early_fusion_known_subjects", ("early_fusion",), known_subjects=True),
+    Row("joint_fine_tuning_known_subjects", ("joint_fine_tuning",), known_subjects=True),
 ]
-"""Averages that the papers do not have."""
+"""Averages and splits that the papers' tables do not have."""
