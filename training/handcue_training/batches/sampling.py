@@ -11,6 +11,8 @@ from handcue_training.datasets.take import Kind
 
 # Between equal shares for every data set (0) and for every second of data (1).
 _SIZE_EXPONENT = 0.4
+# The same for people: a second from a set with many of them shows more ways to make a gesture.
+_PEOPLE_EXPONENT = 0.35
 # A clip with no gesture teaches less than one with a gesture.
 _QUIET_CLIP_WEIGHT = 0.5
 
@@ -30,6 +32,8 @@ class Lottery:
             groups[lesson.take.kind][lesson.take.data_set].append(index)
         for kind, data_sets in groups.items():
             sizes = np.array([seconds[members].sum() for members in data_sets.values()]) ** _SIZE_EXPONENT
+            people = np.array([len({lessons[i].take.person for i in each}) for each in data_sets.values()])
+            sizes *= people**_PEOPLE_EXPONENT
             for members, share in zip(data_sets.values(), sizes / sizes.sum(), strict=True):
                 weights[members] *= mix[kind] * share / weights[members].sum()
         self._bounds = np.cumsum(weights / weights.sum())[:-1]
