@@ -20,7 +20,7 @@ from handcue.teaching.stock import is_plain
 from handcue.teaching.templates import points_at, smoothed
 from handcue.teaching.trimming import MOVING
 
-_OVERRULING, _OVERRULING_ITS_LIKE = 0.5, 0.0
+_OVERRULING, _OVERRULING_ITS_LIKE = 2.5, 0.0
 # A built-in gesture needs this much more margin for each unit of its own log odds beyond the usual.
 _ODDS_SHARE, _USUAL_ODDS = 0.6, 2.0
 # The margin that a match loses for each unit of log speed that it lacks, and each tick of a pose's hold.
