@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
+from handcue.compute import Device
 from handcue.hand.axes import Turn, View
 from handcue.hand.frame import Side
 from handcue.hand.zone import Zone
@@ -19,7 +20,7 @@ from handcue.limits import MAX_SOCKETS
 from handcue.settings_file import read_settings_file
 from handcue.sources.files import ReadOptions, parse_size
 from handcue.sources.layouts import Layout
-from handcue.sources.live import CameraSettings, Device, Profile, TrackerName
+from handcue.sources.live import CameraSettings, Profile, TrackerName
 
 if TYPE_CHECKING:
     from handcue.recognition.bundle import Bundle

@@ -13,10 +13,10 @@ import typer
 from rich.progress import track
 
 from handcue.cli.errors import printable, run
+from handcue.compute import Device
 from handcue.errors import HandcueError, InputError
 from handcue.recognition.bundle import Bundle, read_manifest, shipped_folder
 from handcue.recognition.manifest import Manifest
-from handcue.recognition.runtime import Device
 from handcue_training.datasets.cache import load_takes, save_takes
 from handcue_training.datasets.reading import find_takes
 from handcue_training.datasets.split import ALL, DEVELOPMENT, split

@@ -11,8 +11,8 @@ from numpy.random import Generator
 from rich.progress import MofNCompleteColumn, Progress
 from torch import Tensor, nn
 
+from handcue.compute import Device
 from handcue.errors import HandcueError, InputError
-from handcue.recognition.runtime import Device
 from handcue_training.batches.sampling import Lottery
 from handcue_training.batches.streams import stream_batch
 from handcue_training.batches.windows import window_batch

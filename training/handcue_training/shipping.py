@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from handcue.compute import Device
 from handcue.recognition.bundle import Bundle
 from handcue.recognition.manifest import Calibration
-from handcue.recognition.runtime import Device
 from handcue_training.calibration import calibrate
 from handcue_training.datasets.split import ALL, DEVELOPMENT, SCORE_FOLDS
 from handcue_training.evaluation.conditions import CONDITIONS

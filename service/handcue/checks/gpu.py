@@ -9,13 +9,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from handcue.compute import Device
 from handcue.errors import HandcueError
 from handcue.hand.frame import Frame
 from handcue.libraries import library
 from handcue.recognition.bundle import Bundle
 from handcue.recognition.ensemble import classify
 from handcue.recognition.recognizer import Recognizer
-from handcue.recognition.runtime import Device, Session, open_session, work_on_cpu
+from handcue.recognition.runtime import Session, open_session, work_on_cpu
 from handcue.sources.synthetic import FPS, TOUR, performance
 from handcue.tracking.networks.store import read_networks
 from handcue.tracking.picture import Rgb

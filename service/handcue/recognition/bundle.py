@@ -9,10 +9,11 @@ from typing import Self
 
 from pydantic import ValidationError
 
+from handcue.compute import Device
 from handcue.errors import HandcueError
 from handcue.hand.frame import Side
 from handcue.recognition.manifest import FORMAT_VERSION, Manifest, Network
-from handcue.recognition.runtime import Device, Session, device_of, open_session
+from handcue.recognition.runtime import Session, device_of, open_session
 
 MANIFEST = "manifest.json"
 _CURE = "give --model or --init a folder from `handcue-train export`, or reinstall the shipped bundle"

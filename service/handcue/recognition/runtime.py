@@ -8,13 +8,13 @@ from collections import Counter
 from functools import cache
 from typing import Literal, TypeAlias
 
+from handcue.compute import Device
 from handcue.errors import HandcueError
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, at import.
 
 import onnxruntime as ort
 
-Device = Literal["auto", "cuda", "cpu"]
 Session: TypeAlias = ort.InferenceSession
 
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol, Self
 
+from handcue.compute import Device
 from handcue.errors import InputError
 from handcue.hand.axes import View
 from handcue.hand.frame import Frame
@@ -12,7 +13,6 @@ from handcue.hand.zone import Zone
 
 State = Literal["waiting", "streaming", "ended"]
 TrackerName = Literal["tuned", "mediapipe"]
-Device = Literal["auto", "cuda", "cpu"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from handcue.compute import Device
 from handcue.recognition.bundle import MANIFEST, Bundle, read_manifest, read_network, shipped_folder
 from handcue.recognition.ensemble import ask
 from handcue.recognition.manifest import Calibration, Member, Segmenter
 from handcue.recognition.papers.streams import STREAMS
-from handcue.recognition.runtime import Device
 from handcue.recognition.windows import cut_window, even_times, moving_span
 from handcue_training.datasets.take import Take
 from handcue_training.export import checked_model, parts_model, stored_as, write_bundle

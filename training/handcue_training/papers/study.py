@@ -13,11 +13,11 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from handcue.compute import Device
 from handcue.hand.crop import Crop
 from handcue.hand.skeleton import Floats
 from handcue.hand.trace import Series
 from handcue.recognition.papers.streams import STREAMS
-from handcue.recognition.runtime import Device
 from handcue_training.datasets.take import Take
 from handcue_training.fitting import Job, Objective, result_of, torch_device, train
 from handcue_training.papers.clips import Clips, depth_of, normalised_depth

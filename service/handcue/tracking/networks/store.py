@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from handcue.recognition.runtime import Device, Session, device_of, may_use_cuda, open_session
+from handcue.compute import Device
+from handcue.recognition.runtime import Session, device_of, may_use_cuda, open_session
 from handcue.tracking.weights import default_folders, read_models
 
 _RECIPE = ("conversion.py", "graph.py", "layers.py", "quantisation.py", "ranges.json")
