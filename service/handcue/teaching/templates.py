@@ -103,6 +103,7 @@ class Template:
 
 
 def squares(rows: Floats, points: Floats) -> Floats:
-    """(rows, points) squared distances."""
-    found: Floats = np.abs(np.square(rows).sum(1)[:, None] + np.square(points).sum(1) - 2 * rows @ points.T)
+    """(..., rows, points) squared distances."""
+    both = np.square(rows).sum(-1, keepdims=True) + np.square(points).sum(-1)
+    found: Floats = np.abs(both - 2 * rows @ points.T)
     return found

@@ -14,6 +14,7 @@ from handcue.recognition.identity import main_hand
 from handcue.teaching.alignment import NEVER, accumulate
 from handcue.teaching.examples import Taught
 from handcue.teaching.features import SPEED_LAG
+from handcue.teaching.templates import squares
 from handcue.teaching.trimming import movement_span
 
 # Makes the palm's step count about as much as the 22 joints do.
@@ -79,11 +80,10 @@ class Baseline:
     def distances(self, frames: Sequence[Frame], side: Side) -> Distances:
         times, ticks = _features(_image(frames, side))
         rows, templates = self._rows, np.arange(len(self._labels))
-        squares = np.square(rows).sum(-1)[..., None] + np.square(ticks).sum(-1) - 2 * rows @ ticks.T
         begin = np.where(np.arange(len(rows)) == 0, np.float32(0), NEVER) + np.zeros(
             (len(templates), 1), np.float32
         )
-        totals = accumulate(-np.sqrt(np.abs(squares)), begin)[self._lengths + 1, templates, 2:]
+        totals = accumulate(-np.sqrt(squares(rows, ticks)), begin)[self._lengths + 1, templates, 2:]
         means = -totals / self._lengths[:, None]
         nearest = means.argmin(0)
         labels = [self._labels[index] for index in nearest]
