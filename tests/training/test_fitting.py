@@ -36,11 +36,7 @@ def exported(run):
 
 
 def same_weights(first, second):
-    """Of those that a bundle stores."""
-    others = second.state_dict()
-    return all(
-        torch.equal(w, others[key]) for key, w in first.state_dict().items() if "head_phase" not in key
-    )
+    return all(map(torch.equal, first.state_dict().values(), second.state_dict().values()))
 
 
 @pytest.mark.parametrize("name", ["spotter", "depth_shape"])
@@ -124,4 +120,5 @@ def test_a_spotter_stored_without_branches_can_be_fine_tuned(exported, tmp_path)
     manifest = read_manifest(exported).model_copy(update={"spotter": stored})
     export.write_bundle(tmp_path, manifest, {stored.file: bare})
     start_from(tmp_path, "spotter", net, label_set(BUILT_IN))
+    net.each[0].head_phase = original.each[0].head_phase  # It is for training, and no bundle stores it.
     assert same_weights(net, original)
