@@ -153,6 +153,27 @@ def test_two_hands_keep_their_identities_in_any_order(bundle):
     assert found == {(1, "right", "swipe_up"), (2, "left", "grab")}
 
 
+@pytest.mark.parametrize("side", ["right", None])
+@pytest.mark.parametrize("wait_s", [1.2, 1.7, 1.85, 3])
+def test_a_wrong_first_vote_is_put_right_and_loses_no_gesture(bundle, side, wait_s):
+    performer = holding_still()
+    performer.wait(wait_s)
+    performer.move(postures.pose_of({X: 0.2}), 0.35)
+    performer.wait(4)
+    frames = film(performer, side="left")[:15] + film(performer, side=side)[15:]
+    events = list(spot(bundle, frames))
+    tracks = [(type(e), e.track, e.hand) for e in events if not isinstance(e, Gesture)]
+    assert tracks == [(Enter, 1, "left"), (Leave, 1, "left"), (Enter, 2, "right"), (Leave, 2, "right")]
+    assert [e.label for e in events if isinstance(e, Gesture)] == ["swipe_right"]
+
+
+def test_a_side_that_is_wrong_for_a_moment_keeps_the_track(bundle):
+    times = np.arange(0, 8, 1 / 30)
+    right, left = (film(holding_still(), times, side=side) for side in ("right", "left"))
+    events = spot(bundle, right[:90] + left[90:135] + right[135:])
+    assert [(type(e), e.hand) for e in events] == [(Enter, "right"), (Leave, "right")]
+
+
 def test_a_hand_behind_the_zone_does_not_count(bundle):
     frames = film(performing("swipe_left"), shift=(0, 0, 1.5))
     assert list(spot(bundle, frames)) == []

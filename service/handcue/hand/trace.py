@@ -16,6 +16,8 @@ Sighting = tuple[float, Hand]
 
 BRIDGE_S = 0.3
 """Between sightings this close the hand counts as seen. Across a longer gap it counts as lost."""
+_VOTES = {"right": 1.0, "left": -1.0}
+_SURE_VOTES, _CLEAR_VOTE = 12, 0.1
 
 
 def bridge(t: Any, before: Any, after: Any) -> tuple[Any, Any]:
@@ -64,11 +66,21 @@ Trace = dict[Signal, Series]
 """Always has `image`."""
 
 
+def _vote(hand: Hand) -> float:
+    """By what the source said, and by the hand's shape where the source was silent."""
+    return _VOTES[hand.side] if hand.side else float(rightness(hand.image)) / 2
+
+
 def vote_side(hands: Iterable[Hand]) -> Side:
-    """Which hand this is: by what the source said, and by its shape where the source was silent."""
-    said = {"right": 1.0, "left": -1.0}
-    votes = (said[hand.side] if hand.side else float(rightness(hand.image)) / 2 for hand in hands)
-    return "right" if sum(votes) >= 0 else "left"
+    return "right" if sum(map(_vote, hands)) >= 0 else "left"
+
+
+def is_surely_not(side: Side, hands: Sequence[Hand]) -> bool:
+    """Whether sightings from all through these vote against the side, each one of them."""
+    if len(hands) < _SURE_VOTES:
+        return False
+    sample = hands[:: len(hands) // _SURE_VOTES]
+    return all(_vote(hand) * _VOTES[side] < -_CLEAR_VOTE for hand in sample)
 
 
 def trace_of(sightings: Sequence[Sighting], side: Side) -> Trace:

@@ -74,7 +74,7 @@ class Recognizer:
         for index, hand in enumerate(hands):
             if index not in matched:
                 self._tracks.append(
-                    Track(self._bundle, self._tuning.sensitivity, next(self._numbers), frame.t, hand)
+                    Track(self._bundle, self._tuning.sensitivity, self._numbers, frame.t, hand)
                 )
         while len(self._tracks) > _MAX_TRACKS:
             events += self._drop(min(self._tracks, key=lambda track: track.last[0]))

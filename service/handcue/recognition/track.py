@@ -2,11 +2,12 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
 
 from handcue.hand.axes import reflect
 from handcue.hand.frame import Hand, Side
 from handcue.hand.skeleton import Joints
-from handcue.hand.trace import BRIDGE_S, Sighting, bridge, trace_of, vote_side
+from handcue.hand.trace import BRIDGE_S, Sighting, bridge, is_surely_not, trace_of, vote_side
 from handcue.recognition.bundle import Bundle
 from handcue.recognition.events import Enter, Event, Gesture, Leave, Sighted
 from handcue.recognition.features import TICK_HZ
@@ -24,13 +25,17 @@ _HISTORY_S = MAX_SPAN_S + 1.5
 _MAX_SIGHTINGS = 2000
 # No two gestures are completed this close together.
 _REFRACTORY_S = 0.42
+# The side is checked once in so many ticks, against this long a time without an event.
+_CHECK_TICKS, _DISSENT_S = 15, 2.0
 
 
 class Track:
     """Times inside are seconds since the hand entered, so that the age of the clock changes nothing."""
 
-    def __init__(self, bundle: Bundle, sensitivity: float, number: int, t: float, hand: Hand) -> None:
-        self.number = number
+    def __init__(
+        self, bundle: Bundle, sensitivity: float, numbers: Iterator[int], t: float, hand: Hand
+    ) -> None:
+        self._numbers, self.number = numbers, next(numbers)
         self.last: Sighting = (t, hand)
         self._bundle, self._sensitivity = bundle, sensitivity
         self._entered = t
@@ -82,21 +87,36 @@ class Track:
             if found := self._tick(self._ticks, self._side):
                 events += self._report(found, self._side, t)
             self._ticks += 1
+            if self._ticks % _CHECK_TICKS == 0 and self._is_misjudged(self._side):
+                events += self._change_side(self._side, t)
         return events
+
+    def _is_misjudged(self, side: Side) -> bool:
+        now, newest = self._sightings[-1]
+        if newest.side == side or now - max(self._fired, 0) < _DISSENT_S:
+            return False
+        return is_surely_not(side, [hand for t, hand in self._sightings if t > now - _DISSENT_S])
+
+    def _change_side(self, old: Side, t: float) -> list[Event]:
+        """A track's side is fixed, so the hand leaves and enters. A gesture under way is kept."""
+        left = Leave(self.number, old, t)
+        self.number, self._side = next(self._numbers), "left" if old == "right" else "right"
+        self._spotter, self._watcher = Spotter(self._bundle), None
+        for tick in range(math.ceil(self._sightings[0][0] * TICK_HZ), self._ticks):
+            self._spotter.update(tick / TICK_HZ, *self._hand_at(tick / TICK_HZ, self._side))
+        return [left, Enter(self.number, self._side, t)]
 
     def _tick(self, tick: int, side: Side) -> list[Sighted]:
         now = round(tick / TICK_HZ, 6)
-        joints, seen = self._hand_at(now)
-        if side == "left":
-            joints = reflect(joints)
+        joints, seen = self._hand_at(now, side)
         candidate = self._spotter.update(now, joints, seen)
         found = self._built_in(candidate, side) if candidate else []
         if self._watcher is None and self._taught and (self._taught.names or self._stock):
             self._watcher = Watcher(self._taught, self._stock, side, self._sensitivity)
         return self._watcher.update(tick, joints, seen, found) if self._watcher else found
 
-    def _hand_at(self, now: float) -> tuple[Joints, bool]:
-        """As `Series.causal`, for one time."""
+    def _hand_at(self, now: float, side: Side) -> tuple[Joints, bool]:
+        """As `Series.causal` of the canonical hand, for one time."""
         before = after = self._sightings[-1]
         for sighting in reversed(self._sightings):
             before, after = sighting, before
@@ -104,7 +124,9 @@ class Track:
                 break
         share, seen = bridge(max(now, before[0]), before[0], after[0])
         image = before[1].image
-        return image + share * (after[1].image - image) if share else image, seen
+        if share:
+            image = image + share * (after[1].image - image)
+        return reflect(image) if side == "left" else image, seen
 
     def _built_in(self, candidate: Candidate, side: Side) -> list[Sighted]:
         bundle = self._bundle
