@@ -72,6 +72,20 @@ def test_a_small_movement_needs_its_motion_and_its_shape(bundle):
         assert "rub" not in labels(bundle, film(performer), taught)
 
 
+@pytest.mark.parametrize("metres", [0.16, 0.22])
+def test_a_small_movement_does_not_take_the_place_of_a_swipe_in_its_shape(bundle, metres):
+    def stroke(reach, seconds):
+        performer = begin(POINTING)
+        performer.move(pose_of({X: reach}), seconds)
+        performer.wait(1.5)
+        return film(performer)
+
+    clips = [stroke(reach, 0.45) for reach in (0.03, 0.04, 0.05)]
+    taught = Repertoire([taught_from("nudge", clips, "movement")])
+    assert labels(bundle, stroke(0.04, 0.45), taught) == ["nudge"]
+    assert labels(bundle, stroke(metres, 0.35), taught) == ["swipe_right"]
+
+
 def test_opposite_circles_raise_each_others_bars_and_are_both_found(bundle):
     both = [taught_from("with", circles()), taught_from("against", circles(-1))]
     alone, together = (Repertoire(some).movements["right"]["with"].bars for some in (both[:1], both))

@@ -30,6 +30,7 @@ _BLEND, _ODD = 0.5, 8.0
 _HOLD_TICKS = 5
 # A hand should have this share of the slowest example's speed, and must be faster than a tracker's jitter.
 _SPEED_SHARE, JITTER = 0.6, 0.12
+_PEAK_TICKS = 3
 _FLEXING_PALMS = 0.45
 _SIDEWAYS = np.arange(AXES.start, RAYS.stop, 3)
 _PALM_X, _TIPS_X = PLACE.start, PLACE.start + 2
@@ -51,6 +52,11 @@ def states_for(example: Example, side: Side) -> Floats:
     return states
 
 
+def peak(speeds: Floats) -> float:
+    """The top speed, leaving out a tracker's slip."""
+    return max(float(np.sort(speeds)[-_PEAK_TICKS:][0]), JITTER)
+
+
 @dataclass(frozen=True, eq=False)
 class Movement:
     """One gesture, for one hand."""
@@ -64,6 +70,8 @@ class Movement:
     """(examples, examples) each one's total in each other one."""
     least_speed: float
     """Shape alone can pass the bar of a small movement, so a match's median speed should reach this."""
+    top_speed: float
+    """The `peak` of the briskest example."""
 
     @classmethod
     def of(cls, gesture: Taught, side: Side) -> Self:
@@ -72,14 +80,15 @@ class Movement:
         spans = [slice(max(span.start - around, 0), span.stop + around) for span in spans]
         slowest = min(float(np.median(each.speed[span])) for each, span in zip(examples, spans, strict=True))
         runs = [states_for(example, side) for example in examples]
-        movement = cls._of(runs, spans, max(_SPEED_SHARE * slowest, JITTER))
+        briskest = max(peak(each.speed[span]) for each, span in zip(examples, spans, strict=True))
+        movement = cls._of(runs, spans, max(_SPEED_SHARE * slowest, JITTER), briskest)
         if all(example.side == side for example in examples):
             return movement
         # If its mirror image passes anyway, a gesture has no direction to keep.
         foreign = [points_of(example.states) for example in examples if example.side != side]
         if np.median([movement.margin(run) for run in foreign]) <= 0:
             return movement
-        image = cls._of([example.states for example in examples], spans, movement.least_speed)
+        image = cls._of([example.states for example in examples], spans, movement.least_speed, briskest)
         return replace(
             movement,
             templates=movement.templates + image.templates,
@@ -88,7 +97,9 @@ class Movement:
         )
 
     @classmethod
-    def _of(cls, runs: Sequence[Floats], spans: Sequence[slice], least_speed: float) -> Self:
+    def _of(
+        cls, runs: Sequence[Floats], spans: Sequence[slice], least_speed: float, top_speed: float
+    ) -> Self:
         """From each example's states."""
         templates, agreement = _templates([points_of(run) for run in runs], spans)
         others = ~np.eye(len(runs), dtype=np.bool_)
@@ -98,7 +109,7 @@ class Movement:
         bars -= _LENGTH_SHARE * np.log([len(template.rows) for template in templates])
         if usual > _CLOSE:
             bars = np.maximum(bars, _CLOSE_SHARE * (usual - _CLOSE))
-        return cls(templates, bars, chance, agreement, least_speed)
+        return cls(templates, bars, chance, agreement, least_speed, top_speed)
 
     def among(self, rivals: Floats) -> Self:
         """With higher bars where it is like these points of the other taught gestures."""

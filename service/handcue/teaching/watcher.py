@@ -13,16 +13,18 @@ from handcue.recognition.verdict import logit
 from handcue.teaching.features import LAGS, REACHES, SPEED_LAG, STATE_SIZE, changes, describe, speeds
 from handcue.teaching.holding import HOLD_TICKS, Hold, Holding, pose_in
 from handcue.teaching.matcher import Match, Matcher, Promise
-from handcue.teaching.movements import JITTER
+from handcue.teaching.movements import JITTER, peak
 from handcue.teaching.poses import HELD, TOLERANCE, pose_points, same_fingers
 from handcue.teaching.repertoire import Repertoire
 from handcue.teaching.stock import is_plain
 from handcue.teaching.templates import points_at, smoothed
 from handcue.teaching.trimming import MOVING
 
-_OVERRULING, _OVERRULING_ITS_LIKE = 2.5, 0.0
+_OVERRULING, _OVERRULING_ITS_LIKE = 3.0, 1.0
 # A built-in gesture needs this much more margin for each unit of its own log odds beyond the usual.
 _ODDS_SHARE, _USUAL_ODDS = 0.6, 2.0
+# And this much for each unit of log speed beyond the examples': a swipe also fits a small sign's shapes.
+_BRISKNESS = 12.0
 # The margin that a match loses for each unit of log speed that it lacks, and each tick of a pose's hold.
 _SLOWNESS, _UNHELD = 8.0, 2.5
 # By how much the ends of the sensitivity scale move the bar.
@@ -59,7 +61,7 @@ class Watcher:
         self._waiting: list[_Waiting] = []
         self._moved = self._explained = Match("", 0, -_MEMORY, -_MEMORY)
         self._posed: Hold | None = None
-        self._built_in_end = -_MEMORY
+        self._first_end = self._built_in_start = self._built_in_end = -_MEMORY
         self.learn(taught)
 
     def learn(self, taught: Repertoire) -> None:
@@ -104,6 +106,9 @@ class Watcher:
             # Circling on and on is one gesture.
             if match.name == moved.name and self._goes_on(moved):
                 self._moved = replace(moved, end=max(moved.end, match.end - 1))
+                # Weak matches may go on and on, and must not hide built-in gestures as the first could.
+                if match.end > self._first_end + _RETURN_TICKS:
+                    self._moved = replace(self._moved, margin=self._doubted(match).margin)
             return
         if self._posed and match.name == self._posed.name and match.start <= self._posed.last + SPEED_LAG:
             # The pose has been reported, and what the bundle finds in its motion is part of it.
@@ -115,11 +120,16 @@ class Watcher:
         if match.start < max(moved.end, self._posed.reported if self._posed else moved.end) + _AFTER_TICKS:
             needed = _SURE
         if match.start < self._built_in_end + _AFTER_TICKS:
-            needed = _CERTAIN
+            needed = self._needed_after_built_in(match)
         if self._pending:
             needed = max(needed, self._pending.margin)
         if match.margin > needed and (match := self._doubted(match)).margin > needed:
             self._pending = match
+
+    def _needed_after_built_in(self, match: Match) -> float:
+        """More, if the match is part of that gesture's stroke."""
+        first = self._built_in_start if match.start < self._built_in_end else match.start
+        return _CERTAIN + self._excess(match, first, self._tick)
 
     def _goes_on(self, moved: Match) -> bool:
         """Whether the hand is moving, and has not paused since."""
@@ -144,12 +154,19 @@ class Watcher:
     def _least_speed(self, match: Match) -> float:
         return self.taught.movements[self._side][match.name].least_speed
 
+    def _excess(self, match: Promise, first: int, last: int) -> float:
+        """The margin that it lacks if the hand is brisker in these ticks than in any example."""
+        top_speed = self.taught.movements[self._side][match.name].top_speed
+        reached = peak(self._speeds[np.arange(min(first, last), last + 1) % _MEMORY])
+        return _BRISKNESS * max(math.log(reached / top_speed), 0)
+
     def _movement(self, hold: Hold | None) -> list[Sighted]:
         match = self._pending
         if match is None or self._matcher is None:
             return []
         waited = self._tick - match.end
-        if waited < (_SETTLE_TICKS if match.margin >= _SURE else _UNSURE_TICKS):
+        sure = match.margin - self._excess(match, match.start, self._tick) >= _SURE
+        if waited < (_SETTLE_TICKS if sure else _UNSURE_TICKS):
             return []
         if waited < _RIVAL_TICKS and (
             self._yields(match, hold)
@@ -164,7 +181,7 @@ class Watcher:
         if not all(self._overrules(match, gesture) for gesture in rivals):
             return []
         earlier = [each.gesture for each in self._waiting if each.gesture not in rivals]
-        self._waiting, self._moved = [], match
+        self._waiting, self._moved, self._first_end = [], match, match.end
         return [*earlier, _sighted(match.name, match.margin, match.start, match.end - 1)]
 
     def _pose(self, hold: Hold | None) -> list[Sighted]:
@@ -199,8 +216,9 @@ class Watcher:
         found = []
         while self._waiting and not self._is_contested(self._waiting[0], hold):
             found.append(self._waiting.pop(0).gesture)
+            self._built_in_start = _ticks(found[-1].start)
             self._built_in_end = min(_end(found[-1]), self._tick)
-            if self._pending and self._pending.margin < _CERTAIN:
+            if self._pending and self._pending.margin < self._needed_after_built_in(self._pending):
                 self._pending = None
         return found
 
@@ -217,8 +235,11 @@ class Watcher:
         return any(self._overrules(promise, gesture) for promise in self._matcher.promises(end, self._least))
 
     def _overrules(self, match: Promise, gesture: Sighted) -> bool:
+        if match.name not in self.taught.movements[self._side]:
+            return False
+        excess = self._excess(match, _ticks(gesture.start), min(_end(gesture), self._tick))
         odds = _ODDS_SHARE * (logit(gesture.confidence) - _USUAL_ODDS)
-        return match.margin >= overruling(self.taught, match.name, gesture.label) + odds
+        return match.margin >= overruling(self.taught, match.name, gesture.label) + odds + excess
 
     def _is_aftermath(self, gesture: Sighted) -> bool:
         """Whether it is only the end of a taught movement, or the hand opening from a pose."""
