@@ -1,7 +1,10 @@
-PYTHON ?= python3
+RELEASE := $(shell cat .python-version)
+PYTHON ?= $(if $(shell command -v python$(RELEASE)),python$(RELEASE),python3)
 BIN := .venv/bin
-# The release that the shipped bundle was trained and exported with.
-TORCH := torch==2.13.0
+# Missing from an environment that another Python release made.
+PIP := $(BIN)/pip$(RELEASE)
+# The release that the shipped bundle is exported with.
+TORCH := torch==2.16.0
 
 .PHONY: run test lint bench runtime development
 
@@ -26,15 +29,17 @@ runtime: .venv/runtime.stamp
 development: .venv/development.stamp
 	sh scripts/system-packages libraries
 
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("handcue needs Python 3.11 or newer: try make PYTHON=python3.11")'
+$(PIP):
+	@$(PYTHON) -V 2>/dev/null | grep -qF 'Python $(RELEASE).' || { \
+		echo "error: handcue needs Python $(RELEASE), and $(PYTHON) is not that: install python$(RELEASE), or name it with make PYTHON=PATH" >&2; \
+		exit 1; }
 	sh scripts/system-packages venv $(PYTHON)
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(if $(wildcard $(BIN)/python$(RELEASE)),,--clear) .venv
 
-.venv/runtime.stamp: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -e .
+.venv/runtime.stamp: pyproject.toml $(PIP)
+	$(PIP) install -e .
 	touch $@
 
-.venv/development.stamp: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install $(TORCH) -e '.[dev]'
+.venv/development.stamp: pyproject.toml $(PIP)
+	$(PIP) install $(TORCH) -e '.[dev]'
 	touch $@ .venv/runtime.stamp

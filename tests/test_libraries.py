@@ -13,6 +13,7 @@ from handcue.libraries import library
         ("pyrealsense2", "libusb-1.0.so.0: cannot open shared object file", "apt install libusb-1.0-0"),
         ("pyrealsense2", "No module named 'pyrealsense2'", "macOS"),
         ("mediapipe", "libGL.so.1: cannot open shared object file", "apt install libgl1"),
+        ("mediapipe", "No module named 'mediapipe'", "--tracker tuned"),
         ("cv2", "libgthread-2.0.so.0: cannot open shared object file", "apt install libglib2.0-0"),
         ("cv2", "two\nlines", "install handcue again"),
     ],

@@ -13,7 +13,8 @@ _CURES = {
     "libusb": "install libusb (Debian, Ubuntu: sudo apt install libusb-1.0-0)",
     "libGL": "install OpenGL and GLib (Debian, Ubuntu: sudo apt install libgl1 libglib2.0-0)",
     "libg": "install GLib (Debian, Ubuntu: sudo apt install libglib2.0-0)",
-    "pyrealsense2": "run `pip install pyrealsense2`; macOS has no build of it, so use --source webcam there",
+    "pyrealsense2": "run `pip install pyrealsense2`; macOS and Arm have no build of it: use --source webcam",
+    "No module named 'mediapipe'": "use --tracker tuned; only that one is installed on Linux on Arm",
     "cv2": "run `pip install --force-reinstall opencv-contrib-python`",
     "": "install handcue again, in a new virtual environment",
 }
