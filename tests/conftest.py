@@ -55,7 +55,8 @@ def pytest_runtest_makereport(item, call):
 
 def installed(name):
     """The path of a program that a test needs. Only CI must have it."""
-    path = shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    folders = [str(Path(sys.executable).parent), os.environ["PATH"], "/usr/sbin"]
+    path = shutil.which(name, path=os.pathsep.join(folders))
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"install {name}")
     return path

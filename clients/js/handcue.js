@@ -23,7 +23,6 @@ export class HandcueError extends Error {
 }
 
 export class Handcue {
-  static WebSocket = globalThis.WebSocket;
   #endpoint;
 
   constructor(url = DEFAULT_URL, { token } = {}) {
@@ -144,7 +143,7 @@ class Endpoint {
   }
 
   socket(path, query) {
-    return new Handcue.WebSocket(this.#url(path, query).replace(/^http/, "ws"));
+    return new WebSocket(this.#url(path, query).replace(/^http/, "ws"));
   }
 
   async request(path, query, init) {

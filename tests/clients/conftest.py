@@ -96,7 +96,14 @@ def node_project(tmp_path_factory):
     """A folder in which npm has installed the client, with no registry."""
     folder = tmp_path_factory.mktemp("node")
     (folder / "package.json").write_text("{}")
-    install = ["install", "--offline", "--no-audit", "--no-update-notifier", "--install-links"]
+    install = [
+        "install",
+        "--offline",
+        "--no-audit",
+        "--no-update-notifier",
+        "--install-links",
+        "--engine-strict",
+    ]
     subprocess.run([installed("npm"), *install, ROOT / "clients/js"], cwd=folder, check=True)
     return folder
 

@@ -63,7 +63,7 @@ def test_the_client_works_in_a_page_on_another_port(service, one_swipe):
 
 def test_the_types_accept_right_use_and_refuse_wrong(node_project):
     usage = shutil.copy(ROOT / "tests/clients/usage.mts", node_project)
-    options = ["--noEmit", "--strict", "--module", "node16", "--target", "es2022", "--skipDefaultLibCheck"]
+    options = ["--noEmit", "--strict", "--module", "nodenext", "--target", "esnext", "--skipDefaultLibCheck"]
     result = subprocess.run(
         [installed("tsc"), *options, usage], capture_output=True, text=True, cwd=node_project
     )
