@@ -66,6 +66,7 @@ def _split_pairs(value: object) -> object:
     return {name.strip(): text.strip() for name, _, text in pairs}
 
 
+# Not `type` statements: those become schemas of their own in OpenAPI, and `get_args` cannot see into them.
 Listed = Annotated[list[Item], BeforeValidator(_split_commas)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Address = Annotated[str, AfterValidator(lambda address: address.lower().rstrip("/"))]
@@ -136,7 +137,7 @@ class TuningOptions(PoseOptions, ZoneOptions):
     labels: Listed[str] = Field(default=[], examples=[["swipe_left", "swipe_right"]])
     """Report only these gestures, separated by commas."""
 
-    def tuning(self) -> "Tuning":
+    def tuning(self) -> Tuning:
         from handcue.recognition.recognizer import Tuning
 
         return Tuning(self.sensitivity, self.labels or None, self.zone(), self.poses)
@@ -189,7 +190,7 @@ class ModelSettings(HandModelSettings):
     device: Device = "auto"
     """Where the networks run. cuda fails rather than falls back."""
 
-    def load_bundle(self) -> "Bundle":
+    def load_bundle(self) -> Bundle:
         from handcue.recognition.bundle import Bundle
 
         return Bundle.load(self.model, self.device)

@@ -36,7 +36,7 @@ def exported(run):
 
 
 def same_weights(first, second):
-    return all(map(torch.equal, first.state_dict().values(), second.state_dict().values()))
+    return all(map(torch.equal, first.state_dict().values(), second.state_dict().values(), strict=True))
 
 
 @pytest.mark.parametrize("name", ["spotter", "depth_shape"])

@@ -40,7 +40,7 @@ class Run:
     """A bundle whose weights the networks start from."""
 
     @classmethod
-    def last(cls, work: Path) -> "Run":
+    def last(cls, work: Path) -> Run:
         """The one that was last saved in this folder."""
         try:
             stored = _Stored.model_validate_json((work / _LAST_RUN).read_bytes())

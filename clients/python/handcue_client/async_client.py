@@ -15,13 +15,13 @@ from handcue_client.following import DEFAULT_TYPES, SILENCE_S, Filter, Follower,
 from handcue_client.messages import Gap, Gesture, Gestures, Hand, Message, Taught, Verdict
 from handcue_client.streaming import END, Line, Replies, encode
 
-Lines = Iterable[Line] | AsyncIterable[Line]
+type Lines = Iterable[Line] | AsyncIterable[Line]
 
 
 class AsyncClient(Endpoint):
     async def events(
         self, types: Sequence[str] = DEFAULT_TYPES, labels: Sequence[str] = (), **wanted: Unpack[Filter]
-    ) -> AsyncGenerator[Message, None]:
+    ) -> AsyncGenerator[Message]:
         follower = Follower(types, labels, wanted)
         while True:
             try:
@@ -39,7 +39,7 @@ class AsyncClient(Endpoint):
 
     async def gestures(
         self, *labels: str, on_gap: OnGap = log_gap, **wanted: Unpack[Filter]
-    ) -> AsyncGenerator[Gesture, None]:
+    ) -> AsyncGenerator[Gesture]:
         async with aclosing(self.events(["gesture"], labels, **wanted)) as messages:
             async for message in messages:
                 if isinstance(message, Gesture):
@@ -47,13 +47,13 @@ class AsyncClient(Endpoint):
                 elif isinstance(message, Gap):
                     on_gap(message)
 
-    async def hands(self, **wanted: Unpack[Filter]) -> AsyncGenerator[Hand, None]:
+    async def hands(self, **wanted: Unpack[Filter]) -> AsyncGenerator[Hand]:
         async with aclosing(self.events(["hand"], **wanted)) as messages:
             async for message in messages:
                 if isinstance(message, Hand):
                     yield message
 
-    async def stream(self, lines: Lines, **options: object) -> AsyncGenerator[Message, None]:
+    async def stream(self, lines: Lines, **options: object) -> AsyncGenerator[Message]:
         replies = Replies()
         failures: list[Exception] = []
         try:

@@ -20,7 +20,7 @@ from handcue_client.streaming import END, Line, Replies, encode
 class Client(Endpoint):
     def events(
         self, types: Sequence[str] = DEFAULT_TYPES, labels: Sequence[str] = (), **wanted: Unpack[Filter]
-    ) -> Generator[Message, None, None]:
+    ) -> Generator[Message]:
         """These types, with `Hello`, `Gap` and `Disconnected`. It reconnects and resumes for ever."""
         follower = Follower(types, labels, wanted)
         while True:
@@ -33,9 +33,7 @@ class Client(Endpoint):
                 yield from follower.lose(error)
             time.sleep(follower.pause_s())
 
-    def gestures(
-        self, *labels: str, on_gap: OnGap = log_gap, **wanted: Unpack[Filter]
-    ) -> Generator[Gesture, None, None]:
+    def gestures(self, *labels: str, on_gap: OnGap = log_gap, **wanted: Unpack[Filter]) -> Generator[Gesture]:
         """The gestures with these labels, or all."""
         with closing(self.events(["gesture"], labels, **wanted)) as messages:
             for message in messages:
@@ -44,12 +42,12 @@ class Client(Endpoint):
                 elif isinstance(message, Gap):
                     on_gap(message)
 
-    def hands(self, **wanted: Unpack[Filter]) -> Generator[Hand, None, None]:
+    def hands(self, **wanted: Unpack[Filter]) -> Generator[Hand]:
         """Each hand's skeleton, pointer and pinch, frame by frame."""
         with closing(self.events(["hand"], **wanted)) as messages:
             yield from (message for message in messages if isinstance(message, Hand))
 
-    def stream(self, lines: Iterable[Line], **options: object) -> Generator[Message, None, None]:
+    def stream(self, lines: Iterable[Line], **options: object) -> Generator[Message]:
         """Sends a header and frames, from another thread, and yields their events."""
         replies = Replies()
         failures: list[Exception] = []

@@ -16,7 +16,7 @@ DEFAULT_URL = "http://localhost:8722"
 _CONNECT_S = 5.0
 _SCHEMES = {"http": "http", "ws": "http", "https": "https", "wss": "https"}
 
-File = str | os.PathLike[str] | bytes
+type File = str | os.PathLike[str] | bytes
 
 
 class Endpoint:

@@ -23,7 +23,7 @@ class Unavailable(HandcueError):
 def from_answer(status: int, body: bytes | bytearray) -> HandcueError:
     try:
         detail = json.loads(body)["detail"]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         detail = f"the answer was HTTP {status}: check the service's address"
     return (Unavailable if status in (408, 429) or status >= 500 else Refused)(detail)
 

@@ -19,7 +19,7 @@ SILENCE_S = 15.0
 _FIRST_RETRY_S, _LAST_RETRY_S = 0.1, 5.0
 _MAX_AGE_S = 2.0
 
-OnGap = Callable[[Gap], object]
+type OnGap = Callable[[Gap], object]
 
 
 class Filter(TypedDict, total=False):

@@ -13,7 +13,7 @@ from handcue_client.messages import Message, Problem, read_message
 
 END = '{"type": "end"}'
 
-Line = Mapping[str, Any] | str
+type Line = Mapping[str, Any] | str
 """A header or a frame, or the line of a recording that holds it."""
 
 

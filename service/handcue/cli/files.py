@@ -77,7 +77,7 @@ def spot(paths: Paths, options: InputOptions, settings: SpotSettings, as_json: A
     _for_each(paths, show)
 
 
-def open_library(bundle: "Bundle") -> "Library":
+def open_library(bundle: Bundle) -> Library:
     """It logs each damaged file, which `logging` prints on standard error."""
     from handcue.teaching.library import Library
 

@@ -73,7 +73,7 @@ class RecordSettings(PerCameraSettings, HandModelSettings, RealSenseSettings, Zo
         )
         return self.camera(base)
 
-    def open(self, source: str) -> "Camera":
+    def open(self, source: str) -> Camera:
         from handcue.sources.opening import open_camera
 
         own = self.for_source(source)
@@ -114,7 +114,7 @@ def record(
     typer.echo("\n" + printable(f"Saved {saved} of {len(prompts)} recordings.{next_step}"))
 
 
-def _open(settings: RecordSettings) -> "Camera":
+def _open(settings: RecordSettings) -> Camera:
     source, *others = settings.source
     if others:
         raise HandcueError(f"record uses one camera: choose it, as with --source {source}")
@@ -129,7 +129,7 @@ def _perform(prompt: Prompt, items: Iterator[Frame | Status]) -> Performance:
             _say(f"Not saved, as {fault}. Once more.")
 
 
-def _watch(camera: "Camera", pictures: dict[float, Preview] | None) -> Iterator[Frame | Status]:
+def _watch(camera: Camera, pictures: dict[float, Preview] | None) -> Iterator[Frame | Status]:
     """What the camera gives. `pictures` is kept filled with those of the last half minute or so."""
     while True:
         item = camera.recv(0.5)

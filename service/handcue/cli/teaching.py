@@ -102,11 +102,11 @@ MANAGING: dict[str, Callable[..., None]] = {
 }
 
 
-def _library(settings: ModelSettings) -> "Library":
+def _library(settings: ModelSettings) -> Library:
     return open_library(settings.load_bundle())
 
 
-def _show(summary: "Summary", as_json: bool, done: str = "") -> None:
+def _show(summary: Summary, as_json: bool, done: str = "") -> None:
     examples = f"{summary.examples} example{'' if summary.examples == 1 else 's'}"
     words = printable(f"{done}{summary.name}: a {summary.kind}, from {examples}")
     typer.echo(json.dumps(asdict(summary)) if as_json else words)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from handcue.hand.skeleton import WRIST, Floats, Joints, with_palm
 
 Turn = Literal[0, 90, 180, 270]
-Pixel = TypeVar("Pixel", bound=np.generic)
 
 # A common webcam (65 degrees across). Features are scaled by the hand, so a rough guess will do.
 FOCAL_PER_LONG_SIDE = 0.8
@@ -37,11 +36,11 @@ class View:
         cos, sin = round(np.cos(np.radians(self.turn))), round(np.sin(np.radians(self.turn)))
         upright = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
         facing = np.diag([1 if self.mirrored else -1, -1, 1])
-        cos, sin = np.cos(np.radians(self.tilt_deg)), np.sin(np.radians(self.tilt_deg))
-        level = np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]])
+        tilt = np.radians(self.tilt_deg)
+        level = np.array([[1, 0, 0], [0, np.cos(tilt), -np.sin(tilt)], [0, np.sin(tilt), np.cos(tilt)]])
         return np.asarray(upright @ facing @ level, np.float32)
 
-    def as_in_a_mirror(self, picture: NDArray[Pixel]) -> NDArray[Pixel]:
+    def as_in_a_mirror[Pixel: np.generic](self, picture: NDArray[Pixel]) -> NDArray[Pixel]:
         """The picture (rows, columns, ...) upright, with the performer's right on the right."""
         upright = np.rot90(picture, -self.turn // 90)
         return upright if self.mirrored else upright[:, ::-1]
@@ -49,7 +48,8 @@ class View:
 
 def from_camera(joints_m: NDArray[np.floating], view: View) -> Joints:
     """Metric joints from (..., 21 or 22, 3) in RealSense axes."""
-    return with_palm(joints_m) @ view.to_performer
+    metric: Joints = with_palm(joints_m) @ view.to_performer
+    return metric
 
 
 def from_dhg(joints_m: NDArray[np.floating]) -> Joints:
@@ -74,7 +74,8 @@ def from_mediapipe(landmarks: NDArray[np.floating], width: int, height: int, vie
         return project(unproject(image) @ view.to_performer)
     # A turn about the optical axis moves no joint nearer, so it needs no detour through space.
     image[..., 2] -= image[..., :1, 2]
-    return image @ view.to_performer
+    turned: Joints = image @ view.to_performer
+    return turned
 
 
 @lru_cache

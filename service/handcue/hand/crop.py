@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from handcue.hand.axes import Pixel, View
+from handcue.hand.axes import View
 from handcue.hand.skeleton import Floats
 
-Crop = NDArray[np.uint8]
+type Crop = NDArray[np.uint8]
 """(..., CROP_PX, CROP_PX), as in a mirror. 0 is not hand, 128 the hand's distance; nearer is higher."""
 
 CROP_PX = 40
@@ -38,7 +38,7 @@ def crop_hand(
     return np.ascontiguousarray(view.as_in_a_mirror(np.where(hand, 128.5 + 254 * nearness, 0)), np.uint8)
 
 
-def sample_square(
+def sample_square[Pixel: np.generic](
     picture: NDArray[Pixel], centre_px: tuple[float, float], distance_m: float, focal_px: tuple[float, float]
 ) -> NDArray[Pixel]:
     """The (CROP_PX, CROP_PX) pixels that a crop is made of. Those outside the picture are 0."""

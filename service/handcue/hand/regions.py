@@ -4,5 +4,5 @@ import numpy as np
 from numpy.typing import NDArray
 
 REGIONS = ("background", "palm", "forearm", "thumb", "index", "middle", "ring", "little")
-Mask = NDArray[np.uint8]
+type Mask = NDArray[np.uint8]
 """(..., CROP_PX, CROP_PX) indices into `REGIONS`, pixel for pixel with a crop."""

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
-Seconds = NDArray[np.float64]
-Joints = Floats
+type Floats = NDArray[np.float32]
+type Seconds = NDArray[np.float64]
+type Joints = Floats
 """(..., 22, 3). Leading axes are free: frames, batches."""
 
 JOINT_COUNT = 22
@@ -22,7 +22,7 @@ LEAST_SIZE = np.float32(1e-6)
 
 def with_palm(joints: NDArray[np.floating]) -> Joints:
     """22 joints from 21 or 22. Trackers disagree about the palm, so it is always recomputed."""
-    full = joints.take(_WRIST_TWICE_AND_FINGERS, -2).astype(np.float32, copy=False)
+    full: Joints = joints.take(_WRIST_TWICE_AND_FINGERS, -2).astype(np.float32, copy=False)
     palm = full[..., PALM, :]
     palm += full[..., MIDDLE_KNUCKLE, :]
     palm *= 0.5

@@ -12,7 +12,7 @@ from handcue.hand.frame import Hand, Side
 from handcue.hand.skeleton import Joints, Seconds, rightness
 
 Signal = Literal["image", "metric", "depth"]
-Sighting = tuple[float, Hand]
+type Sighting = tuple[float, Hand]
 
 BRIDGE_S = 0.3
 """Between sightings this close the hand counts as seen. Across a longer gap it counts as lost."""
@@ -42,7 +42,7 @@ class Series:
         return self._blend(self._position(times))
 
     def nearest(self, times: Seconds) -> NDArray[Any]:
-        return self.values[np.rint(self._position(times)).astype(np.intp)]
+        return np.asarray(self.values[np.rint(self._position(times)).astype(np.intp)])
 
     def causal(self, times: Seconds) -> tuple[Joints, NDArray[np.bool_]]:
         """Joints and whether the hand was seen, looking at most `BRIDGE_S` ahead. A lost hand holds still."""
@@ -62,7 +62,7 @@ class Series:
         return blended
 
 
-Trace = dict[Signal, Series]
+type Trace = dict[Signal, Series]
 """Always has `image`."""
 
 

@@ -106,7 +106,7 @@ class Mqtt:
                 raise ValueError
             host = (parts.hostname or "").encode("idna").decode()
             self._client.connect_async(host, parts.port or PORTS[parts.scheme], _KEEPALIVE_S)
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             # The address may hold a password, so it is not repeated.
             raise InputError(
                 "--mqtt: give mqtt://[USER:PASSWORD@]HOST[:PORT] or mqtts://..., with / ? # as %2F %3F %23"

@@ -3,11 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
-Answer = TypeVar("Answer")
-Job = tuple[Callable[[], Any], asyncio.Future[Any]]
-Outcome = tuple[Any, Exception | None]
+type Job = tuple[Callable[[], Any], asyncio.Future[Any]]
+type Outcome = tuple[Any, Exception | None]
 
 
 class Batcher:
@@ -20,7 +19,7 @@ class Batcher:
         self._waiting: list[Job] = []
         self._busy = False
 
-    async def run(self, work: Callable[[], Answer]) -> Answer:
+    async def run[Answer](self, work: Callable[[], Answer]) -> Answer:
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
         self._waiting.append((work, answer))
         if not self._busy:

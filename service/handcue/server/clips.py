@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import asdict
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from anyio import to_thread
 from fastapi import APIRouter, Depends, HTTPException, Query
@@ -18,8 +18,6 @@ from handcue.server.uploads import OPENAPI_BODY, TheUpload, Upload
 from handcue.settings import InputOptions, PoseOptions, TuningOptions, ZoneOptions
 from handcue.sources.files import read_frames
 from handcue.teaching import clips
-
-Answer = TypeVar("Answer")
 
 
 async def _hold_a_place(service: TheService) -> AsyncIterator[None]:
@@ -77,7 +75,7 @@ async def spot(service: TheService, query: Annotated[SpotQuery, Query()], upload
     return await in_turn(service, work)
 
 
-async def in_turn(service: Service, work: Callable[[], Answer]) -> Answer:
+async def in_turn[Answer](service: Service, work: Callable[[], Answer]) -> Answer:
     """At exit the thread is abandoned, so that the upload is deleted without waiting for it."""
     timed = metrics.UPLOAD.time()(work)
     return await to_thread.run_sync(timed, abandon_on_cancel=True, limiter=service.upload_threads)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from anyio import to_thread
 from fastapi import APIRouter, Query, Response
@@ -20,8 +20,7 @@ from handcue.teaching.examples import Kind
 from handcue.teaching.library import Summary
 from handcue.teaching.store import default_folder, read_document
 
-Answer = TypeVar("Answer")
-Responses = dict[int | str, dict[str, Any]]
+type Responses = dict[int | str, dict[str, Any]]
 
 router = APIRouter(prefix="/v1/gestures", tags=["Teaching"])
 
@@ -159,7 +158,7 @@ async def delete_gesture(service: TheService, name: str) -> None:
     await _change(service, lambda: service.library.delete(name))
 
 
-async def _change(service: Service, work: Callable[[], Answer]) -> Answer:
+async def _change[Answer](service: Service, work: Callable[[], Answer]) -> Answer:
     answer = await to_thread.run_sync(work)
     await service.follow_library()
     return answer

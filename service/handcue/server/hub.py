@@ -24,7 +24,7 @@ from handcue.server.subscription import Subscription
 
 HEARTBEAT_S = 5.0
 
-Listener = Callable[[Broadcast], None]
+type Listener = Callable[[Broadcast], None]
 
 
 class Hub:

@@ -1,7 +1,7 @@
 """Query fields. A misspelt one is refused, since ignoring it would change the answer silently."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ConfigDict, ValidationError, model_validator
 from starlette.websockets import WebSocket
@@ -19,10 +19,7 @@ class QueryOptions(Options):
         return {name: value for name, value in fields.items() if name != "token"}
 
 
-Query = TypeVar("Query", bound=QueryOptions)
-
-
-def read_query(model: type[Query], websocket: WebSocket) -> Query:
+def read_query[Query: QueryOptions](model: type[Query], websocket: WebSocket) -> Query:
     """FastAPI would refuse the handshake, and a browser cannot see why. This can be sent as an `error`."""
     fields = websocket.query_params
     try:

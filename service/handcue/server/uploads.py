@@ -66,7 +66,7 @@ async def _save_body(chunks: AsyncIterator[bytes], path: Path) -> Upload:
 
 
 async def _save_fields(
-    request: Request, chunks: AsyncGenerator[bytes, None], folder: Path, max_files: int
+    request: Request, chunks: AsyncGenerator[bytes], folder: Path, max_files: int
 ) -> list[Upload]:
     cure = (
         "send the file as the body, or as the only multipart field, named 'file'"
@@ -76,7 +76,7 @@ async def _save_fields(
     try:
         # Options belong in the query: one that came as a form field would be ignored unnoticed.
         form = await MultiPartParser(request.headers, chunks, max_files=max_files, max_fields=0).parse()
-    except (MultiPartException, FormParserError):
+    except MultiPartException, FormParserError:
         raise InputError(f"the form cannot be used: {cure}, and options in the query") from None
     try:
         fields = [field for field in form.getlist("file") if isinstance(field, UploadFile)]
@@ -91,7 +91,7 @@ async def _save_fields(
         await form.close()
 
 
-async def _chunks(request: Request, max_bytes: int) -> AsyncGenerator[bytes, None]:
+async def _chunks(request: Request, max_bytes: int) -> AsyncGenerator[bytes]:
     size, body = 0, request.stream()
     try:
         while chunk := await asyncio.wait_for(anext(body, b""), MAX_SILENCE_S):

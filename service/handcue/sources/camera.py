@@ -81,7 +81,7 @@ class Camera:
         wanted = [kind for kind, until in self._wanted_until.items() if until > time.monotonic()]
         try:
             report = self._child.poll(timeout_s, wanted)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return self._lose_child()
         if report is None or (report.item == LOADING and self._has_loaded):
             return None  # After a restart, the fault that caused it says more.

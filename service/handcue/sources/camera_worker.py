@@ -52,7 +52,7 @@ class Feed(Protocol):
     def close(self) -> None: ...
 
 
-Opener = Callable[[], Feed]
+type Opener = Callable[[], Feed]
 """Raises HandcueError while the camera is absent or unusable. It is pickled for the child."""
 
 

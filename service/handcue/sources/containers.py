@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-Step = Callable[[mmap.mmap, int], int | None]
+type Step = Callable[[mmap.mmap, int], int | None]
 """Where the part at an offset ends. None if it is no such part: some programs append data of their own."""
 
 _MAX_PARTS = 3_000_000

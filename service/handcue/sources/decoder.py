@@ -16,7 +16,7 @@ from handcue.sources.layouts import HandReader
 from handcue.sources.messages import FrameMessage, HandMessage, Header, Points
 from handcue.sources.pictures import read_colour
 
-Track = Callable[[float, NDArray[np.uint8]], Frame]
+type Track = Callable[[float, NDArray[np.uint8]], Frame]
 """Finds the hands in an RGB picture taken at a time."""
 
 # A hand that keeps being seen this rarely is stamped in milliseconds or less.

@@ -35,7 +35,7 @@ _DEPTH_NAME = re.compile(r"(\d{1,9})_depth\.png|depth_(\d{1,9})\.png")
 _TIMES_NAME, _TICK_S = "general_information.txt", 1e-7
 _SOUND_GAP_S = (1 / 240, 1 / 5)
 
-Files = dict[str, Callable[[], IO[bytes]]]
+type Files = dict[str, Callable[[], IO[bytes]]]
 """How to open each file of a sequence, by its name in lower case."""
 
 
@@ -66,7 +66,7 @@ def read_zip(path: Path, fps: float = DEFAULT_FPS) -> list[Frame]:
             for name in inside.keys() & {*SKELETON_NAMES, _TIMES_NAME}:
                 check_limit(inside[name].file_size, MAX_TABLE_BYTES, f"bytes in {name}")
             return _read({name: partial(archive.open, member) for name, member in inside.items()}, fps)
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError):
+    except zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError:
         raise InputError(
             "the zip is damaged, cut short, encrypted or unusually compressed: zip the sequence folder again"
         ) from None

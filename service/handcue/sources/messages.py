@@ -1,7 +1,7 @@
 """The messages of a recording and of `/v1/stream`: a header, then frames."""
 
 from dataclasses import asdict
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     Base64Bytes,
@@ -39,7 +39,6 @@ Points = Annotated[
     list[tuple[float | None, float | None, float | None]], Field(min_length=21, max_length=22, fail_fast=True)
 ]
 OptionalSide = Annotated[Side | None, BeforeValidator(_lower)]
-Message = TypeVar("Message", bound=BaseModel)
 
 
 class Header(BaseModel):
@@ -114,7 +113,7 @@ class FrameMessage(BaseModel):
         return self
 
 
-def parse(model: type[Message], message: str | bytes) -> Message:
+def parse[Message: BaseModel](model: type[Message], message: str | bytes) -> Message:
     """One JSON message as a `Header` or a `FrameMessage`. The error names the field."""
     try:
         return model.model_validate_json(message)

@@ -31,6 +31,6 @@ def _decode(file: IO[bytes], name: str) -> Image.Image:
         picture = kind(file)
         check_limit(max(picture.size), MAX_IMAGE_SIDE_PX, f"pixels a side in {name}", "scale it down")
         picture.load()
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         raise InputError(f"{name} is damaged or cut short: give a whole JPEG or PNG picture") from None
     return picture

@@ -17,7 +17,7 @@ from handcue.limits import MAX_TABLE_FRAMES, check_limit
 from handcue.sources.layouts import NO_HAND, HandReader
 from handcue.sources.text import is_summary, plain_numbers, read_lines, split_rows, take_lines, to_number
 
-Numbers = NDArray[np.float64]
+type Numbers = NDArray[np.float64]
 
 DEFAULT_FPS = 30.0
 _WIDTHS = (63, 66)

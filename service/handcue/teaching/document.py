@@ -93,7 +93,7 @@ def load(content: bytes) -> list[Taught]:
         fault = error.errors()[0]
         field = ".".join(map(str, fault["loc"])) or "the top level"
         raise InputError(f"it is damaged or of another kind ({field}: {fault['msg']}): {_CURE}") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(f"it is cut short or not JSON: {_CURE}") from None
     return [
         Taught(

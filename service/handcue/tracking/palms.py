@@ -20,7 +20,7 @@ _MIN_LOGIT = -0.85
 _SAME_PALM = 0.5
 """Boxes whose centres are closer than this share of a side."""
 
-Box = tuple[int, int, int, int]
+type Box = tuple[int, int, int, int]
 """Left, top, right, bottom."""
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-Rgb = NDArray[np.uint8]
+type Rgb = NDArray[np.uint8]
 """(rows, columns, 3): red, green, blue."""
-Reals = NDArray[np.floating]
+type Reals = NDArray[np.floating]
 _NO_OFFSET = np.zeros(2, np.intp)
 
 
@@ -39,7 +39,7 @@ class Depth:
     translation_m: Reals = field(default_factory=lambda: np.zeros(3))
 
     def from_colour(self, points_m: Reals) -> Reals:
-        return points_m @ self.rotation + self.translation_m
+        return np.asarray(points_m @ self.rotation + self.translation_m)
 
     def colour_pixels(self, distances_m: Reals, stride: int) -> tuple[Reals, Reals]:
         """The colour picture's columns and rows, for the distances at every `stride`-th depth pixel."""

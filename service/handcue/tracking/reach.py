@@ -8,7 +8,7 @@ from handcue.hand.zone import Zone
 from handcue.libraries import library
 from handcue.tracking.picture import Depth
 
-Cells = NDArray[np.uint8]
+type Cells = NDArray[np.uint8]
 """(rows, columns) of 0 and 1."""
 
 _SAMPLES_PER_CELL = 1.6
@@ -33,9 +33,9 @@ def within_reach(
         for pixels, count, length in zip(depth.colour_pixels(distances_m, stride), cells, size, strict=True)
     )
     places = rows * (cells[0] + 2) + columns
-    seen, inside = marks = np.zeros((2, (cells[1] + 2) * (cells[0] + 2)), np.uint8)
-    seen[places[raw > 0]] = 1
-    inside[places[(raw > 0) & (distances_m >= zone.near_m) & (distances_m <= zone.far_m)]] = 1
+    flat_seen, flat_inside = marks = np.zeros((2, (cells[1] + 2) * (cells[0] + 2)), np.uint8)
+    flat_seen[places[raw > 0]] = 1
+    flat_inside[places[(raw > 0) & (distances_m >= zone.near_m) & (distances_m <= zone.far_m)]] = 1
     seen, inside = marks.reshape(2, cells[1] + 2, -1)[:, 1:-1, 1:-1]
     cv2 = library("cv2")
     return np.ascontiguousarray(

@@ -22,7 +22,7 @@ class Sighting:
     side: Side
 
 
-Judge = Callable[[Sighting], Hand | None]
+type Judge = Callable[[Sighting], Hand | None]
 """The hand, if it is in the zone."""
 
 

@@ -22,12 +22,12 @@ class Fold:
     parts: tuple[list[Take], list[Take]]
     """The takes that the segmenters train on, and those that they are scored on."""
 
-    def for_tuning(self) -> "Fold":
+    def for_tuning(self) -> Fold:
         """Within the training subjects, so that a fusion weight is not chosen on what it is scored on."""
         training, held = _held_out(self.training)
         return replace(self, name=f"{self.name}, tuning", training=training, test=held)
 
-    def with_known_subjects(self) -> "Fold":
+    def with_known_subjects(self) -> Fold:
         """Scored on a random fifth of the training clips, whose people are in the other four fifths too."""
         held = np.random.default_rng(0).permutation(len(self.training)) % 5 == 0
         training, test = (list(compress(self.training, chosen)) for chosen in (~held, held))

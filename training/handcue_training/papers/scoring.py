@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from handcue.hand.skeleton import Floats
 from handcue_training.papers.networks.classifiers import CLASSES
 
-Classes = NDArray[np.int64]
+type Classes = NDArray[np.int64]
 _WEIGHTS = np.linspace(0, 1, 1001)
 
 

@@ -31,7 +31,7 @@ class Examples:
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(np.concatenate([p.crops for p in parts]), np.concatenate([p.masks for p in parts]))
 
-    def through(self, normalise: Callable[[Crop], Crop]) -> "Examples":
+    def through(self, normalise: Callable[[Crop], Crop]) -> Examples:
         """What a depth normalisation takes away becomes background."""
         crops = normalise(self.crops)
         return Examples(crops, self.masks * (crops > 0))

@@ -96,7 +96,7 @@ class _Row:
         lost = self.counts["built_in_found_untaught"] - self.counts["built_in_found"]
         return _errors(self.counts) + max(lost, 0)
 
-    def report(self, quiet: "_Row | None") -> dict[str, Any]:
+    def report(self, quiet: _Row | None) -> dict[str, Any]:
         """The baseline gets the best threshold in hindsight: for this row alone, and for it with `quiet`."""
         report: dict[str, Any] = {**self.counts, "errors": self.errors}
         if self.counts["gestures"]:

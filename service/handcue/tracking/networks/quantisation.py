@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from handcue.tracking.networks.graph import Graph
 from handcue.tracking.networks.layers import Layer
 
-Ranges = Mapping[str, Sequence[float]]
+type Ranges = Mapping[str, Sequence[float]]
 """The lowest and highest value to represent, for each tensor that no ReLU6 bounds."""
 
 # Without VNNI, an x86 CPU adds pairs of products in 16 bits, and 2 x 255 x 64 is the most that fits.

@@ -11,7 +11,7 @@ from handcue_training.papers.networks.in_frame import InFrame
 
 CLASSES = 2 * len(BUILT_IN)
 """Class 2 g is gesture g made with one finger, and 2 g + 1 with the whole hand."""
-Inputs = Mapping[str, Tensor]
+type Inputs = Mapping[str, Tensor]
 _NEVER = -30.0
 
 
