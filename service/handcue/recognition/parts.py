@@ -17,4 +17,4 @@ def hand_parts(bundle: Bundle, crop: Crop) -> Mask | None:
     if normalisation := bundle.manifest.parts.normalisation:
         crop = STREAMS[normalisation].compute(crop)
     (logits,) = bundle.parts.run(None, {"crops": np.ascontiguousarray(crop[None])})
-    return np.where(crop > 0, logits[0].argmax(0), 0).astype(np.uint8)
+    return np.asarray(np.where(crop > 0, logits[0].argmax(0), 0), np.uint8)

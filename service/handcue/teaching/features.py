@@ -4,6 +4,7 @@ Changing `describe` or `inputs` changes the meaning of the embedding's weights: 
 """
 
 from itertools import pairwise
+from typing import SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,13 +31,17 @@ POSE, LOG_SIZE, STATE_SIZE = slice(0, 29), 33, 34
 LAGS = np.array([1, 3, 6])
 INPUT_SIZE = POSE.stop + len(LAGS) * STATE_SIZE + 1
 
-_LENGTHS = [
+_LENGTHS: list[tuple[SupportsIndex, SupportsIndex]] = [
     *((tip, WRIST) for tip in TIPS),
     *((TIPS[0], joint) for joint in (*TIPS[1:], FINGERS[1, 1], LITTLE_KNUCKLE)),
     *pairwise(TIPS[1:]),
     *((knuckle, WRIST) for knuckle in KNUCKLES),
 ]
-_VECTORS = [(MIDDLE_KNUCKLE, WRIST), (INDEX_KNUCKLE, LITTLE_KNUCKLE), *((tip, WRIST) for tip in TIPS[:3])]
+_VECTORS: list[tuple[SupportsIndex, SupportsIndex]] = [
+    (MIDDLE_KNUCKLE, WRIST),
+    (INDEX_KNUCKLE, LITTLE_KNUCKLE),
+    *((tip, WRIST) for tip in TIPS[:3]),
+]
 _JOINT = np.eye(JOINT_COUNT, dtype=np.float32)
 _SPANS = np.array([_JOINT[a] - _JOINT[b] for a, b in _LENGTHS + _VECTORS])
 _PLACES = np.array([_JOINT[PALM], _JOINT[TIPS[1:3]].mean(0)])

@@ -62,7 +62,7 @@ class Bank:
         self.floor = _MILLI * joined([np.full_like(each.prize, each.floor) for each in templates], _BARRED)
         self.prize = _MILLI * joined([template.prize for template in templates], _BARRED)
         self.slopes = _MILLI * joined([template.slopes for template in templates], 0).T.copy()
-        begin, end = open_ends(lengths, lengths.max())
+        begin, end = open_ends(lengths, int(lengths.max()))
         self.begin = by_row([row[:length] for row, length in zip(begin, lengths, strict=True)], _BARRED)
         self.end = by_row(
             [row[:length] - bar for row, length, bar in zip(end, lengths, bars, strict=True)],

@@ -105,7 +105,7 @@ class Movement:
         others = ~np.eye(len(runs), dtype=np.bool_)
         usual = np.median(agreement.mean(1, where=others)) if others.any() else _LONE_AGREEMENT
         chance = np.array([template.chance_total(ordinary_points()) for template in templates], np.float32)
-        bars = _BAR + _AGREEMENT_SHARE * max(usual, _LEAST_AGREEMENT) + _CHANCE_SHARE * chance
+        bars: Floats = _BAR + _AGREEMENT_SHARE * max(usual, _LEAST_AGREEMENT) + _CHANCE_SHARE * chance
         bars -= _LENGTH_SHARE * np.log([len(template.rows) for template in templates])
         if usual > _CLOSE:
             bars = np.maximum(bars, _CLOSE_SHARE * (usual - _CLOSE))

@@ -11,7 +11,7 @@ from handcue.tracking.picture import Depth, Reals
 
 _SKIN_M = 0.008
 """How far a joint lies behind the surface that the camera sees."""
-_RIM = [WRIST, FINGERS[0, 0], *KNUCKLES]
+_RIM = np.array([WRIST, FINGERS[0, 0], *KNUCKLES])
 _RIM_M = 0.07
 """An adult's mean distance from the wrist to the rest of `_RIM`."""
 _SEARCH_M = np.geomspace(0.1, 10, 64)
@@ -70,7 +70,7 @@ def lift(hand: Rays, distance_m: float, depth: Depth) -> Reals:
     near = np.abs(patches - expected[:, 2:]) < _JOINT_TOLERANCE_M
     ordered, count = np.sort(np.where(near, patches, np.inf)), near.sum(1)
     medians = ordered[np.arange(len(ordered)), count // 2]
-    return hand.directions * np.where(count > 0, medians, expected[:, 2])[:, None]
+    return np.asarray(hand.directions * np.where(count > 0, medians, expected[:, 2])[:, None])
 
 
 def crop_at(joints_m: Reals, depth: Depth, view: View) -> Crop | None:

@@ -74,7 +74,7 @@ class Baseline:
             for each in gesture.examples
         ]
         self._labels, self._lengths = [name for name, _ in named], np.array([len(rows) for _, rows in named])
-        longest = self._lengths.max()
+        longest = int(self._lengths.max())
         self._rows = np.stack([np.pad(rows, ((0, longest - len(rows)), (0, 0))) for _, rows in named], 1)
 
     def distances(self, frames: Sequence[Frame], side: Side) -> Distances:

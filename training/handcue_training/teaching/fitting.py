@@ -82,7 +82,7 @@ def _loss(network: Network, episode: Episode) -> Tensor:
     points, count = network.embed(torch.from_numpy(episode.inputs)), len(episode.alike)
     lengths = episode.lengths[:count]
     width = min(int(lengths.max()), MAX_ROWS)
-    rows = points[np.arange(count)[:, None], episode.rows[:count, :width]]
+    rows = points[torch.arange(count)[:, None], torch.from_numpy(episode.rows[:count, :width])]
     prize, slope = network.weigh(rows, torch.from_numpy(np.arange(width) < lengths[:, None]))
     rows, prize, slope, runs = rows.transpose(0, 1), prize.T[..., None], slope.T[..., None], points[count:]
 

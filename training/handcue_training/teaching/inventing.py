@@ -174,4 +174,4 @@ def _order(invention: Invention, clip: Clip, rng: Generator) -> NDArray[np.intp]
 
 def _turn(degrees: NDArray[np.floating]) -> Floats:
     turn = rotation(X, degrees[0]) @ rotation(Y, degrees[1]) @ rotation(Z, degrees[2])
-    return turn.astype(np.float32)
+    return np.asarray(turn, np.float32)

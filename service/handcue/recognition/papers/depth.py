@@ -25,7 +25,7 @@ def opened(crops: Crop) -> Crop:
     cv2, square = library("cv2"), np.ones((2, 2), np.uint8)
     core = cv2.erode(hand.reshape(-1, hand.shape[-1]), square, anchor=(0, 0))
     kept = np.asarray(cv2.dilate(core, square, anchor=(1, 1)), np.uint8).reshape(hand.shape)
-    return crops * kept[..., 1:-1, 1:-1]
+    return np.asarray(crops * kept[..., 1:-1, 1:-1])
 
 
 def about_mode(crops: Crop) -> Crop:

@@ -41,7 +41,7 @@ def edge_padded(start: float, end: float, rng: Generator | None = None) -> Secon
     elif rng:
         frames = np.sort(rng.choice(count, HSFE_FRAMES, replace=False))
     else:
-        frames = np.rint(np.linspace(0, count - 1, HSFE_FRAMES))
+        frames = np.rint(np.linspace(0, count - 1, HSFE_FRAMES)).astype(np.int64)
     return np.asarray(start + frames / _FPS, np.float64)
 
 
