@@ -3,6 +3,7 @@
 import numpy as np
 
 from handcue.synthetic import postures
+from handcue.synthetic.errands import change_rest, errand, gesticulate
 from handcue.synthetic.kinematics import (
     CURL,
     FINGERING,
@@ -36,7 +37,8 @@ def idle(p: Performer) -> None:
         _talk,
         *[_sign] * 4,
         *[_reposition] * 4,
-        *[_shift_limply, _present] * 6,
+        *[_shift_limply, change_rest] * 4,
+        *[_present] * 10,
     )(p)
 
 
@@ -44,7 +46,8 @@ def _idle_pose(p: Performer) -> Pose:
     fingering = p.pick(
         *[postures.open_hand, postures.relaxed] * 2, postures.pointing, postures.any_shape, postures.any_shape
     )
-    return p.at_home() + fingering(p) + postures.any_attitude(p)
+    pose: Pose = p.at_home() + fingering(p) + postures.any_attitude(p)
+    return pose
 
 
 def _outside(p: Performer, sideways: float) -> Pose:
@@ -141,36 +144,17 @@ def _shift_limply(p: Performer) -> None:
 
 
 def _present(p: Performer) -> None:
-    """From a rest in view, the hand comes up to show some shape, and goes back."""
-    fingering = p.pick(*[postures.any_shape] * 3, postures.relaxed, postures.pointing)
-    shown = p.at_home() + fingering(p) + p.pick(postures.upright, postures.upright, postures.edge_on)(p)
-    aside = p.between(-0.22, 0.15)
-
-    def resting() -> Pose:
-        place = {X: aside + p.between(-0.04, 0.04), Y: -p.between(0, 0.18), Z: p.between(0, 0.25)}
-        return p.at_home() + postures.limp(p) + pose_of(place)
-
-    found_late = not p.has_begun and p.chance(0.5)
-    p.settle(resting())
-    seconds = p.between(0.3, 0.8)
-    p.wait(-seconds * p.between(0, 0.5) if found_late else p.between(0.1, 1))
-    p.move(shown - p.pose, seconds)
-    p.wait(p.between(0.8, 2))
-    p.move(resting() - p.pose, p.between(0.3, 0.8))
-    p.wait(p.between(0.8, 1.3))
+    """From a rest, the hand comes up to show some shape or only to be ready, and goes back."""
+    fingering = p.pick(*[postures.any_shape] * 3, postures.relaxed, postures.pointing, postures.open_hand)
+    shown = p.at_home() + fingering(p) + p.pick(postures.upright, postures.upright, postures.any_attitude)(p)
+    with errand(p):
+        p.get_ready(shown)
+        p.wait(p.between(0.5, 1.8))
 
 
 def _talk(p: Performer) -> None:
-    """Gesticulation: arm, wrist and fingers all keep moving at once, with no clean stroke."""
-    p.settle(base := _idle_pose(p))
-    vigour, pace = p.between(0.5, 1.2), p.between(0.35, 0.8)
-    for _ in range(p.pick(5, 9, 14)):
-        offset = pose_of({axis: p.between(-0.05, 0.05) for axis in (X, Y, Z)})
-        offset[[ROLL, YAW, PITCH, TWIST]] = [p.between(-reach, reach) for reach in (12, 18, 22, 22)]
-        offset[KNUCKLE], offset[CURL] = ([p.between(0, 28) for _ in KNUCKLE] for _ in range(2))
-        seconds = pace * p.between(0.8, 1.5)
-        p.move(base + vigour * offset - p.pose, seconds)
-        p.wait(-seconds * p.between(0.15, 0.45))
+    p.settle(_idle_pose(p))
+    gesticulate(p, p.pick(5, 9, 14))
     p.wait(p.between(0.5, 1))
 
 
@@ -194,7 +178,7 @@ def _sign(p: Performer) -> None:
             pose_of({Y: p.between(-0.05, 0.05), PITCH: p.between(-20, 20)}),
             pose_of({Z: p.between(-0.04, 0.04), PITCH: p.between(-15, 15)}),
             pose_of({TWIST: p.between(-35, 35)}),
-            pose_of({KNUCKLE[0]: p.between(10, 35), CURL[0]: p.between(0, 35)}),
+            pose_of({int(KNUCKLE[0]): p.between(10, 35), int(CURL[0]): p.between(0, 35)}),
         )
         seconds = p.between(0.12, 0.3)
         for index in range(p.pick(3, 4, 6, 9)):

@@ -101,6 +101,22 @@ def limp(p: Performer) -> Pose:
     """Fingers and attitude: drooping or closed, as on a desk, a mouse or a wheel."""
     attitude = pose_of({PITCH: p.between(65, 140), TWIST: p.between(-10, 70), YAW: p.between(-15, 45)})
     if p.chance(0.3):
-        return fist(p) + p.pick(attitude, any_attitude(p))
+        return np.asarray(fist(p) + p.pick(attitude, any_attitude(p)))
+    return attitude + _half_closed(p)
+
+
+def across(p: Performer) -> Pose:
+    """Fingers and attitude: pointing across the body, as on the other arm, a cup or a handle."""
+    attitude = pose_of({PITCH: p.between(45, 100), TWIST: p.between(40, 110), YAW: p.between(20, 85)})
+    return attitude + _half_closed(p)
+
+
+def inwards(p: Performer) -> Pose:
+    """Fingers and attitude: the palm to one's own face."""
+    attitude = pose_of({PITCH: p.between(-20, 25), TWIST: p.between(80, 180), ROLL: p.between(5, 55)})
+    return attitude + _half_closed(p)
+
+
+def _half_closed(p: Performer) -> Pose:
     loose = relaxed(p)
-    return attitude + loose + p.between(0.15, 0.7) * (fist(p) - loose)
+    return loose + p.between(0.15, 0.7) * (fist(p) - loose)

@@ -9,6 +9,7 @@ from handcue.hand.rendering import render_crop
 from handcue.hand.skeleton import PALM, Joints, Seconds
 from handcue.hand.trace import Series, Trace
 from handcue.sources.labels import Annotation
+from handcue.synthetic.errands import errand
 from handcue.synthetic.gestures import GESTURES, follow_up, perform
 from handcue.synthetic.idling import drift, enter, idle, leave
 from handcue.synthetic.kinematics import (
@@ -31,11 +32,14 @@ def simulate(seed: int, number: int, labels: Sequence[str], depth: bool) -> Take
     rng = np.random.default_rng([seed, number])
     p = Performer(rng)
     known = [label for label in (*GESTURES, *_OFTEN) if label in labels]
-    enters, leaves = (p.chance(0.4), p.chance(0.4)) if not depth else (False, False)
+    enters, leaves = (p.chance(0.3), p.chance(0.3)) if not depth else (False, False)
     if enters:
         enter(p)
     for _ in range(1 if depth else p.pick(1, 1, 1, 2)):
-        if known and (depth or p.chance(0.58)):
+        if known and not depth and p.chance(0.3):
+            with errand(p):
+                perform(p, p.pick(*known))
+        elif known and (depth or p.chance(0.45)):
             perform(p, p.pick(*known))
             for _ in range(0 if depth else p.pick(0, 0, 0, 1, 1, 2)):
                 if p.pick(True, True, False):
