@@ -1,7 +1,10 @@
 import numpy as np
 
+from handcue.hand.axes import project
 from handcue.hand.skeleton import norm
 from handcue.hand.trace import Series
+from handcue.synthetic.errands import errand
+from handcue.synthetic.gestures import perform
 from handcue.synthetic.idling import idle
 from handcue.synthetic.performer import Performer
 from handcue_training.batches.augmentation import redirect
@@ -54,3 +57,30 @@ def test_each_firing_follows_ticks_that_name_its_gesture():
         assert batch.phases[int(firing.end) + 2] == len(labels) + firing.label
     assert batch.silent[batch.phases == 2 * len(labels)].all()
     assert not batch.silent[batch.phases == UNKNOWN_PHASE].any()
+
+
+def test_the_reach_before_a_gesture_is_a_hard_negative_and_the_way_back_is_not():
+    performer = Performer()
+    with errand(performer):
+        reached = performer.t
+        perform(performer, "grab")
+    (stroke,) = performer.strokes
+    times = np.arange(0, performer.t, 0.05)
+    take = Take(
+        "take", "synthetic", times, {"image": Series(times, project(performer.joints(times)))}, "right", ()
+    )
+    movements = Lesson(take, (), ()).idle_strokes
+    assert len(movements) == 3
+    ((start, end),) = Lesson(take, (Mark(0, None, stroke.start, stroke.end, exact=True),), ()).idle_strokes
+    assert reached - 0.1 <= start < end <= stroke.start
+
+
+def test_a_reach_ends_on_time_in_its_pose():
+    performer = Performer(np.random.default_rng(0))
+    first, last = performer.at_home(), performer.at_home() + 5
+    performer.settle(first)
+    performer.reach(last, 0.5)
+    before, midway, after = performer.poses(np.array([0, 0.25, performer.t]))
+    assert performer.t == 0.5
+    np.testing.assert_allclose([before, after], [first, last])
+    assert np.ptp((midway - first) / (last - first)) > 0.1

@@ -25,6 +25,7 @@ WRONG_SIDE = 0.12
 _EVEN = np.linspace(0, 1, WINDOW_FRAMES)
 _FINGERS = {"one": 0.0, "whole": 1.0, None: -1.0}
 _QUIET_TRIES = 4
+_IDLE_STROKE_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ def window_batch(lottery: Lottery, spec: MemberSpec, labels: Sequence[Label], rn
     while len(drawn) < spec.batch:
         lesson = lottery.draw(rng)
         can_be_quiet = confirming and lesson.take.kind != "sequence"
-        span, mark, slowed = None, None, 0.0
+        span: tuple[float, float] | None = None
+        mark, slowed = None, 0.0
         if lesson.marks and not (can_be_quiet and rng.random() < 0.3):
             mark = lesson.marks[rng.integers(len(lesson.marks))]
             # Were only idle motion ever to fill a window from end to end, that would be taken as its sign.
@@ -53,7 +55,9 @@ def window_batch(lottery: Lottery, spec: MemberSpec, labels: Sequence[Label], rn
             else:
                 span = _gesture_span(lesson, mark, labels[mark.label].name, spec, rng)
         elif can_be_quiet:
-            span = _quiet_span(lesson, rng)
+            span = (rng.random() < _IDLE_STROKE_SHARE and _idle_stroke(lesson, rng)) or _quiet_span(
+                lesson, rng
+            )
         if span and span[1] > span[0]:
             warp = _EVEN + rng.uniform(-0.1, 0.1) * np.sin(np.pi * rng.integers(1, 3) * _EVEN)
             drawn.append((lesson, mark, span[0] + (span[1] - span[0]) * warp))
@@ -131,3 +135,13 @@ def _quiet_span(lesson: Lesson, rng: Generator) -> tuple[float, float] | None:
         return float(norm(np.diff(joints, axis=0)).mean() / np.sqrt(span[1] - span[0]))
 
     return max(quiet, key=movement, default=None)
+
+
+def _idle_stroke(lesson: Lesson, rng: Generator) -> tuple[float, float] | None:
+    """A movement that is no gesture, such as a reach, cut as the spotter would if it took it for one."""
+    strokes = lesson.idle_strokes
+    if not strokes:
+        return None
+    (start, end), (first, last) = strokes[rng.integers(len(strokes))], lesson.span
+    span = max(start - LEAD_S + rng.uniform(-0.25, 0.2), first), min(end + rng.uniform(0, 0.6), last)
+    return span if lesson.is_quiet(span[0], span[1] - 0.15) else None

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from handcue.hand.trace import Series, Trace
 from handcue.recognition.events import Fingers
 from handcue_training.datasets.split import is_look_alike, is_reserved
-from handcue_training.datasets.strokes import find_stroke, is_one_stroke
+from handcue_training.datasets.strokes import find_movements, find_stroke, is_one_stroke
 from handcue_training.datasets.take import Take
 from handcue_training.labels import mirror
 
@@ -42,6 +43,11 @@ class Lesson:
     def span(self) -> tuple[float, float]:
         times = self.trace["image"].t
         return float(times[0]), float(times[-1])
+
+    @cached_property
+    def idle_strokes(self) -> list[tuple[float, float]]:
+        """The movements that are surely no gesture."""
+        return [span for span in find_movements(self.trace) if self.is_quiet(*span)]
 
     def is_quiet(self, start: float, end: float) -> bool:
         """Whether the span surely holds no gesture and no return from one."""

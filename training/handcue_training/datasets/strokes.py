@@ -20,6 +20,8 @@ _PACE = 0.18
 _LEAST_PUSH_M = 0.03
 # A turn in the picture that is both smaller and briefer than this is the tracker's noise.
 _CLEAR_TURN, _CLEAR_TURN_STEPS = 0.7, 10
+# A movement goes this far in each coarse step, and this far in all.
+_COARSE_STEP_S, _MOVING_PALMS, _FAR_PALMS, _MOST_STEPS = 0.1, 0.12, 0.6, 15
 
 
 def _along(axis: int, sign: int) -> Callable[[Joints], _Measure]:
@@ -90,3 +92,13 @@ def find_stroke(trace: Trace, label: str, start: float, end: float) -> tuple[flo
     if progress[last] - progress[first] < least or times[first] > end:
         return None
     return float(times[first]), float(times[last])
+
+
+def find_movements(trace: Trace) -> list[tuple[float, float]]:
+    """Every span of about a stroke's length in which the fingertips go far without a pause."""
+    image = trace["image"]
+    times = np.arange(image.t[0], image.t[-1], _COARSE_STEP_S)
+    joints = image.at(times)
+    steps = norm(np.diff(joints[:, TIPS, :2], axis=0)).mean(1) / palm_size(joints[1:])
+    edges = np.flatnonzero(np.diff(np.r_[False, steps > _MOVING_PALMS, False])).reshape(-1, 2)
+    return [(times[a], times[b]) for a, b in edges if steps[a:b].sum() > _FAR_PALMS and b - a < _MOST_STEPS]
