@@ -133,7 +133,7 @@ def _clips_per_s(bundle: Bundle, batch: int) -> float:
     """Through every member, copies to and from the device included."""
     random, seconds = np.random.default_rng(0), 0.0
     for session in bundle.members.values():
-        inputs = {
+        inputs: dict[str, Any] = {
             given.name: random.random((batch, *given.shape[1:]), np.float32).astype(_INPUT_TYPES[given.type])
             for given in session.get_inputs()
         }

@@ -66,7 +66,7 @@ def redirect(joints: Joints, rng: Generator) -> Joints:
     shape = joints - wrist
     if rng.random() < 0.3:
         shape = shape[::-1]
-    turn = rotation(Z, rng.uniform(0, 360)) * (rng.choice([-1, 1]), 1, 1)
+    turn = rotation(Z, rng.uniform(0, 360)) * np.array([rng.choice([-1, 1]), 1, 1])
     return np.asarray(wrist @ turn + shape @ rotation(Z, rng.uniform(-20, 20)), np.float32)
 
 
@@ -105,8 +105,9 @@ def _forearm(rng: Generator) -> Crop:
 def as_stereo(crops: Crop, rng: Generator) -> Crop:
     """Swollen edges, blotches of noise and holes, in (frames, rows, columns) crops."""
     sheet = np.ascontiguousarray(crops).reshape(-1, CROP_PX)
-    sheet = np.asarray(cv2.dilate(sheet, np.ones(rng.integers(1, 4, 2), np.uint8)), np.uint8)
+    sheet = np.asarray(cv2.dilate(sheet, np.ones(rng.integers(1, 4, 2).tolist(), np.uint8)), np.uint8)
     coarse = rng.standard_normal((len(sheet) // 4, CROP_PX // 4, 2), np.float32)
     blotches = cv2.resize(coarse, sheet.shape[::-1])
     noisy = (sheet + np.float32(rng.uniform(1, 9)) * blotches[..., 0]).clip(1, 255).astype(np.uint8)
-    return (noisy * ((sheet > 0) & (blotches[..., 1] < rng.uniform(0.7, 2.2)))).reshape(crops.shape)
+    noisy *= (sheet > 0) & (blotches[..., 1] < rng.uniform(0.7, 2.2))
+    return np.asarray(noisy.reshape(crops.shape))

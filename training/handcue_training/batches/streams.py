@@ -94,7 +94,7 @@ def stream_batch(lottery: Lottery, spec: SpotterSpec, labels: Sequence[Label], r
 def _phases(episode: Episode, classes: NDArray[np.int64], silent: NDArray[np.bool_]) -> NDArray[np.int64]:
     """`classes` has the class that each label is shown as, and ends with no gesture."""
     count = classes[-1]
-    phases = np.where(silent, 2 * count, UNKNOWN_PHASE)
+    phases: NDArray[np.int64] = np.where(silent, 2 * count, UNKNOWN_PHASE)
     for mark in episode.marks:
         start, end = int(mark.start * TICK_HZ) + _UNSEEN_TICKS, int(mark.end * TICK_HZ) + 1
         phases[start:end] = classes[mark.label]
