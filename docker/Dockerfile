@@ -1,9 +1,9 @@
 # From the repository's root: docker build -f docker/Dockerfile [--target cuda] -t handcue .
-ARG BASE=debian:bookworm-slim
+ARG BASE=python:3.14-slim-trixie
 
 FROM ${BASE} AS system
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates libusb-1.0-0 python3 \
+    && apt-get install -y --no-install-recommends ca-certificates libusb-1.0-0 \
     && apt-get clean && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --groups video,plugdev --home-dir /data handcue \
     && install -d -o handcue -g handcue /data
@@ -11,7 +11,7 @@ RUN apt-get update \
 ENV PATH=/opt/handcue/bin:$PATH XDG_CACHE_HOME=/opt/handcue/cache
 
 FROM system AS build
-RUN apt-get update && apt-get install -y --no-install-recommends python3-venv && python3 -m venv /opt/handcue
+RUN python3.14 -m venv /opt/handcue
 ENV PIP_CACHE_DIR=/var/cache/pip
 WORKDIR /source
 COPY pyproject.toml .
