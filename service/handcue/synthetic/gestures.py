@@ -81,7 +81,7 @@ def _pinch_or_expand(p: Performer, label: str) -> None:
     if fingers == "one":
         rest = p.pick(postures.fist, postures.fist, postures.relaxed)(p)
         wide, closed = postures.only(1, wide, rest), postures.only(1, closed, rest)
-    elif label == "expand" and (p.from_rest or not p.has_begun) and p.chance(0.5):
+    elif label == "expand" and (p.from_rest or not p.has_begun) and p.pick(0, 0, 1, 1, 1):
         # Only a fist that was brought along: one that was made in view reopens with no event.
         wide, closed = postures.open_hand(p), postures.fist(p)
         wide[SPREAD] = p.between(0.9, 1.5)
