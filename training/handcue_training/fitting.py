@@ -67,18 +67,20 @@ def train(job: Job, device: Device = "auto") -> None:
         for optimiser, state in zip(schedule.optimisers, saved["optimisers"], strict=True):
             optimiser.load_state_dict(state)
     loss_of = job.objective(net, target)
+    precision = torch.autocast(target.type, torch.bfloat16, enabled=_has_bfloat16(target))
     first, saved_at, mean_loss = saved["step"] if saved else 0, time.monotonic(), None
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn()) as progress:
         task = progress.add_task(job.title, total=job.steps, completed=first)
         for step in range(first, job.steps):
             rng = np.random.default_rng([job.seed, step])
             torch.manual_seed(int(rng.integers(2**31)))
-            with torch.autocast(target.type, torch.bfloat16, enabled=_has_bfloat16(target)):
+            with precision:
                 loss = loss_of(rng)
             net.zero_grad()
             torch.autograd.backward(loss)
             nn.utils.clip_grad_norm_(net.parameters(), 2.0, error_if_nonfinite=True)
-            schedule.step(step, loss.item())
+            with precision:
+                schedule.step(step, loss.item())
             mean_loss = loss.item() if mean_loss is None else 0.98 * mean_loss + 0.02 * loss.item()
             progress.update(task, advance=1, description=f"{job.title}, loss {mean_loss:.3f}")
             if step + 1 == job.steps or time.monotonic() - saved_at > _SAVE_EVERY_S:

@@ -7,6 +7,8 @@ import torch
 from torch import nn
 from torch.optim import Optimizer
 
+from handcue_training.muon import Muon
+
 _WARM_UP = 0.03
 _DECAY = 0.7
 # The Adam stage is cut into spans. One whose loss is above this share of the lowest so far is a plateau, and
@@ -32,7 +34,7 @@ class MuonTrapezoid:
         }
         rest = [p for name, p in net.named_parameters() if name not in hidden]
         self.optimisers: list[Optimizer] = [
-            torch.optim.Muon(hidden.values(), weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw"),
+            Muon(hidden.values(), weight_decay),
             torch.optim.AdamW(rest, weight_decay=0.01, fused=True),
         ]
         self._steps, self._learning_rate = steps, learning_rate
