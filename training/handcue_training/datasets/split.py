@@ -1,11 +1,13 @@
 """Which takes a fold trains on and is judged on. The rules are in split.toml."""
 
+import glob
+import re
 import tomllib
 import zlib
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from importlib.resources import files
-from pathlib import PurePosixPath
 
 from handcue.errors import InputError
 from handcue_training.datasets.take import Take
@@ -58,7 +60,12 @@ def _held_back(takes: Sequence[Take]) -> list[Take]:
 
 
 def _matches(take: Take, patterns: Iterable[str]) -> bool:
-    return any(map(PurePosixPath(take.name).match, patterns))
+    return any(_compiled(pattern).match(take.name) for pattern in patterns)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(glob.translate(f"**/{pattern}", recursive=True, include_hidden=True, seps="/"))
 
 
 def _minus(takes: Iterable[Take], others: Iterable[Take]) -> list[Take]:
