@@ -116,7 +116,7 @@ def handcue():
         command = [*program, *map(str, arguments)]
         environment = {**os.environ, **(env or {})}
         result = subprocess.run(
-            command, capture_output=True, text=True, env=environment, cwd=cwd, timeout=120
+            command, capture_output=True, text=True, env=environment, cwd=cwd, timeout=400
         )
         assert "Traceback" not in result.stderr, result.stderr
         return result

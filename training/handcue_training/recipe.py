@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 from pydantic import (
     BaseModel,
@@ -25,7 +25,6 @@ from handcue.recognition.manifest import FeatureName, Manifest, Share, Threshold
 from handcue_training.datasets.take import Kind
 
 SPOTTER, PARTS = "spotter", "parts"
-Model = TypeVar("Model", bound=BaseModel)
 _FINE_TUNING = {
     "steps": 400,
     "learning_rate": 0.002,
@@ -98,7 +97,7 @@ class Recipe(BaseModel):
     def networks(self) -> dict[str, SpotterSpec | MemberSpec | PartsSpec]:
         return {SPOTTER: self.spotter, **self.members, **({PARTS: self.parts} if self.parts else {})}
 
-    def with_each(self, changes: Mapping[str, object]) -> "Recipe":
+    def with_each(self, changes: Mapping[str, object]) -> Recipe:
         """With these fields changed in every network."""
         changed = {name: spec.model_copy(update=changes) for name, spec in self.networks.items()}
         members = {name: changed.pop(name) for name in self.members}
@@ -117,7 +116,7 @@ def load_recipe(path: Path | None) -> Recipe:
     return read_toml(path or files("handcue_training") / "recipe.toml", Recipe, "recipe")
 
 
-def read_toml(path: Traversable, model: type[Model], what: str) -> Model:
+def read_toml[Model: BaseModel](path: Traversable, model: type[Model], what: str) -> Model:
     try:
         return model.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
     except ValidationError as error:

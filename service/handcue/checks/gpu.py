@@ -85,7 +85,7 @@ class Comparison:
         )
         return _judged(ours >= MIN_SPEED_UP * theirs, finding)
 
-    TARGETS: ClassVar[dict[str, Callable[["Comparison"], str]]] = {
+    TARGETS: ClassVar[dict[str, Callable[[Comparison], str]]] = {
         "Placement": placement,
         "Labels": labels,
         "Landmarks": landmarks,

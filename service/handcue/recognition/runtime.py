@@ -6,7 +6,7 @@ import logging
 import os
 from collections import Counter
 from functools import cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from handcue.compute import Device
 from handcue.errors import HandcueError
@@ -15,7 +15,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, at import.
 
 import onnxruntime as ort
 
-Session: TypeAlias = ort.InferenceSession
+type Session = ort.InferenceSession
 
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 _ONLY_FATAL = 4
