@@ -1,3 +1,5 @@
+from collections import Counter
+
 import httpx
 import numpy as np
 import pytest
@@ -46,6 +48,9 @@ def open_palm(tmp_path_factory):
 def test_a_taught_gesture_works_everywhere_at_once_and_ends_with_its_deletion(pupil, circles):
     *examples, trial = circles
     header, *frames = lines_of(trial)
+    # A circle is a look-alike, so a bundle may read it as a built-in gesture. Teaching must then say so.
+    read_as = Counter(label for example in examples for label in set(spotted(pupil, example)))
+    alike = [label for label, times in read_as.most_common() if times >= 2]
     with (
         connect(f"{pupil.ws}/v1/events?types=labels") as events,
         connect(f"{pupil.ws}/v1/stream") as begun_earlier,
@@ -53,7 +58,9 @@ def test_a_taught_gesture_works_everywhere_at_once_and_ends_with_its_deletion(pu
         begun_earlier.send(header)
         answer = teach(pupil, "my circle", examples)
         assert answer.status_code == 201
-        assert answer.json() == {"name": "my circle", "kind": "movement", "examples": 3, "warnings": []}
+        gesture = answer.json()
+        assert [warning["like"] for warning in gesture.pop("warnings")] == alike
+        assert gesture == {"name": "my circle", "kind": "movement", "examples": 3}
         assert until(events, type="labels")[-1]["labels"][14:] == ["my circle"]
         for line in [*frames, '{"type": "end"}']:
             begun_earlier.send(line)
