@@ -31,6 +31,9 @@ def there_and_back(
         _prepare(p, label, p.at_home() + start + p.slop() / 2, change, seconds)
     repeats = 1 if p.from_rest and p.chance(0.6) else p.pick(1, 1, 1, 1, 1, 2, 3, 4)
     quick = repeats > 1 and p.chance(0.5)
+    # Paging through something. Unless it is common, it is taken for a shake.
+    if label in DIRECTIONS and seconds < 0.5 and p.chance(0.3):
+        repeats, quick = p.pick(3, 3, 4), True
     winds_up = longest_hold_s <= 1 and p.chance(0.1 if p.from_rest else 0.3)
     for left in reversed(range(repeats)):
         stroke, duration = change * p.between(0.88, 1.08) + p.slop(), seconds * p.between(0.85, 1.2)
