@@ -55,9 +55,7 @@ def window_batch(lottery: Lottery, spec: MemberSpec, labels: Sequence[Label], rn
             else:
                 span = _gesture_span(lesson, mark, labels[mark.label].name, spec, rng)
         elif can_be_quiet:
-            span = (rng.random() < _IDLE_STROKE_SHARE and _idle_stroke(lesson, rng)) or _quiet_span(
-                lesson, rng
-            )
+            span = _quiet_span(lesson, rng)
         if span and span[1] > span[0]:
             warp = _EVEN + rng.uniform(-0.1, 0.1) * np.sin(np.pi * rng.integers(1, 3) * _EVEN)
             drawn.append((lesson, mark, span[0] + (span[1] - span[0]) * warp))
@@ -120,7 +118,9 @@ def _gesture_span(
 
 
 def _quiet_span(lesson: Lesson, rng: Generator) -> tuple[float, float] | None:
-    """A hard negative: of a few spans with no gesture, the one in which the hand moves most."""
+    """A hard negative: an idle stroke or, of a few spans with no gesture, the one with the most motion."""
+    if rng.random() < _IDLE_STROKE_SHARE and (stroke := _idle_stroke(lesson, rng)):
+        return stroke
     first, last = lesson.span
     if not lesson.marks and not lesson.unknown and last - first < 6 and rng.random() < 0.4:
         return first, last
