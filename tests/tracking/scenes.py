@@ -10,6 +10,7 @@ import numpy as np
 from handcue.hand.axes import FOCAL_PER_LONG_SIDE, View, from_camera
 from handcue.hand.skeleton import PALM, WRIST
 from handcue.sources.live import CameraSettings
+from handcue.sources.video import quiet_opencv
 from handcue.tracking.picture import Depth, Pinhole
 from handcue.tracking.tracker import HandTracker
 
@@ -35,7 +36,7 @@ def read_shots(data):
 
 
 def read_video(path):
-    video, pictures = cv2.VideoCapture(str(path)), []
+    video, pictures = quiet_opencv().VideoCapture(str(path)), []
     while (picture := video.read()[1]) is not None:
         pictures.append(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))
     return pictures
