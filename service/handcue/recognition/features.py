@@ -151,6 +151,15 @@ def _travel(joints: Joints, duration_s: Floats) -> Floats:
     return _join(np.arcsinh(paths), outline / 2, 4 * np.log(size / usual), length)
 
 
+def _travel_and_speed(joints: Joints, duration_s: Floats) -> tuple[Floats, Floats]:
+    travel = _travel(joints, duration_s)
+    return travel, np.arcsinh(6 * (travel - travel[..., _PREVIOUS, :])[..., :9])
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / (norm(vectors)[..., None] + 1e-3)
+
+
 def _points_and_motion(joints: Joints, duration_s: Floats) -> Floats:
     """MLF-LSTM's normalised points (4.1.3) and motion (4.1.1), without its turn to the first frame's pose."""
     described = describe(joints)
@@ -164,9 +173,22 @@ def _skeleton_shape(joints: Joints, duration_s: Floats) -> Floats:
     squares = np.diagonal(inner, axis1=-2, axis2=-1)
     lengths = np.sqrt(np.abs(squares[..., _PAIRS[0]] + squares[..., _PAIRS[1]] - 2 * inner[..., *_PAIRS]))
     bones = shape[..., 2:, :] - shape[..., PARENTS[2:], :]
-    travel = _travel(joints, duration_s)
-    speed = np.arcsinh(6 * (travel - travel[..., _PREVIOUS, :])[..., :9])
-    return _join(2 * lengths - 1.5, _flat(bones / (norm(bones)[..., None] + 1e-3)), travel, speed)
+    return _join(2 * lengths - 1.5, _flat(_unit(bones)), *_travel_and_speed(joints, duration_s))
+
+
+def _hand_frame(joints: Joints, duration_s: Floats) -> Floats:
+    """The joints along the palm's own axes, and those axes: a turn of the wrist then moves no finger."""
+    shape = (joints - joints[..., :1, :]) / palm_size(joints)[..., None, None]
+    along = _unit(shape[..., KNUCKLES, :].mean(-2))
+    normal = _unit(np.cross(shape[..., INDEX_KNUCKLE, :], shape[..., LITTLE_KNUCKLE, :]))
+    axes = np.stack([along, normal, np.cross(along, normal)], -1)
+    fingers, attitude = _flat(shape[..., 2:, :] @ axes), _flat(axes)
+    return _join(
+        *(fingers, 3 * (fingers - fingers.mean(-2, keepdims=True))),
+        *(attitude, 3 * (attitude - attitude.mean(-2, keepdims=True))),
+        np.arcsinh(8 * (attitude - attitude[..., _PREVIOUS, :])),
+        *_travel_and_speed(joints, duration_s),
+    )
 
 
 def _centre_path(joints: Joints, duration_s: Floats) -> Floats:
@@ -180,6 +202,7 @@ def _centre_path(joints: Joints, duration_s: Floats) -> Floats:
 FEATURES: dict[str, Callable[[Joints, Floats], Floats]] = {
     "points_and_motion": _points_and_motion,
     "skeleton_shape": _skeleton_shape,
+    "hand_frame": _hand_frame,
     "centre_path": _centre_path,
 }
 
