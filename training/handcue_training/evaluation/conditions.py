@@ -13,7 +13,7 @@ from handcue.hand.rendering import render_crop
 from handcue.hand.skeleton import PALM, palm_size
 from handcue.synthetic.kinematics import Build, X, rotation
 from handcue_training.batches.augmentation import as_stereo
-from handcue_training.datasets.take import Take
+from handcue_training.datasets.take import Take, take_of
 
 _TAIL_S = 1.5
 _JITTER_PALMS = 0.005
@@ -65,9 +65,17 @@ CONDITIONS: dict[str, Callable[[list[Frame], Generator], list[Frame]]] = {
 }
 
 
+def _dice(take: Take) -> Generator:
+    return np.random.default_rng(zlib.crc32("/".join(take.name.split("/")[-4:]).encode()))
+
+
+def with_noisy_depth(take: Take) -> Take:
+    return take_of(take.name, take.kind, _noisy_depth(take.frames(), _dice(take)), take.annotations)
+
+
 def stream_of(take: Take, condition: str) -> list[Frame]:
     """A short clip ends with 1.5 s of its last frame, slightly jittered, so that its end settles nothing."""
-    rng = np.random.default_rng(zlib.crc32("/".join(take.name.split("/")[-4:]).encode()))
+    rng = _dice(take)
     frames = take.frames()
     if take.is_clip or (not take.annotations and take.times[-1] - take.times[0] < _SHORT_S):
         step, last = float(np.median(np.diff(take.times))), frames[-1]

@@ -9,6 +9,7 @@ from rich.progress import track
 from handcue.recognition.bundle import Bundle
 from handcue_training.datasets.take import Take
 from handcue_training.evaluation.clips import MEMBER_SETS, classify_clips, clip_totals
+from handcue_training.evaluation.conditions import with_noisy_depth
 from handcue_training.evaluation.streams import Result, by_label, run_stream, scorable, totals, totals_by
 
 _CONFIDENCE_BANDS = (0.0, 0.7, 0.9, 1.01)
@@ -19,13 +20,15 @@ def run_streams(bundle: Bundle, takes: Iterable[Take], condition: str = "recorde
 
 
 def clip_report(bundle: Bundle, takes: Iterable[Take]) -> dict[str, Any]:
-    """By data set and, for the DHG layouts, by which members may vote."""
-    takes, report = scorable(takes), {}
+    """By data set: the DHG layouts by which members may vote, and recordings also with rendered depth."""
+    takes, report = [take for take in scorable(takes) if take.is_clip], {}
     for data_set in sorted({take.data_set for take in takes}):
         chosen = [take for take in takes if take.data_set == data_set]
         for member_set in MEMBER_SETS if chosen[0].kind == "sequence" else ["all"]:
             if pairs := classify_clips(bundle, chosen, member_set):
                 report[f"{data_set}, {member_set} members"] = clip_totals(pairs)
+        if chosen[0].kind == "recording" and (pairs := classify_clips(bundle, map(with_noisy_depth, chosen))):
+            report[f"{data_set}, with noisy depth"] = clip_totals(pairs)
     return report
 
 
