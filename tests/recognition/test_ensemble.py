@@ -6,7 +6,10 @@ from handcue.errors import InputError
 from handcue.hand.axes import reflect
 from handcue.hand.frame import Frame, Hand
 from handcue.recognition.ensemble import classify
+from handcue.sources.files import read_frames
 from handcue.sources.synthetic import performance
+from handcue_training.datasets.take import take_of
+from handcue_training.evaluation.conditions import with_noisy_depth
 
 FRAMES = [frame for frame in performance("swipe_left") if frame.hands]
 
@@ -26,10 +29,28 @@ def changed(frames, **fields):
 )
 def test_members_are_picked_by_the_signals_present(bundle, frames, signals):
     result = classify(bundle, frames)
-    assert result.members == tuple(m.name for m in bundle.manifest.members if set(m.signals) <= signals)
+    live = [member for member in bundle.manifest.members if member.live_weight]
+    assert result.members == tuple(member.name for member in live if set(member.signals) <= signals)
     assert (result.label, result.fingers, result.gesture) == ("swipe_left", "whole", True)
     assert list(result.probabilities) == list(bundle.labels)
     assert sum(result.probabilities.values()) == pytest.approx(1, abs=1e-4)
+
+
+def test_members_that_know_only_shrec17_vote_on_its_clips(bundle, data):
+    for subject in 3, 7, 10:
+        result = classify(bundle, read_frames(data / f"shrec17/gesture_7/finger_1/subject_{subject}/essai_1"))
+        assert result.members == tuple(member.name for member in bundle.manifest.members)
+
+
+def test_depth_seldom_changes_the_label_of_a_clip_from_mediapipe(bundle, data):
+    paths = sorted((data / "streams/nvgesture").glob("person_[89]/swipe_*.jsonl"))
+    takes = [take_of(path.stem, "recording", list(read_frames(path)), ()) for path in paths]
+    takes = [take for take in takes if take.seen_share > 0.75]
+    same = [
+        classify(bundle, take.frames()).label == classify(bundle, with_noisy_depth(take).frames()).label
+        for take in takes
+    ]
+    assert len(same) >= 20 and sum(same) >= 0.9 * len(same)
 
 
 def test_a_still_hand_is_no_gesture(bundle):

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import onnx
 import pytest
 import torch
@@ -8,6 +9,9 @@ from handcue.errors import HandcueError
 from handcue.recognition.bundle import Bundle, read_manifest
 from handcue.recognition.manifest import Network
 from handcue_training import export, fitting
+from handcue_training.batches.sampling import Lottery
+from handcue_training.batches.windows import window_batch
+from handcue_training.datasets.lessons import lesson_of
 from handcue_training.datasets.simulated import simulate
 from handcue_training.labels import BUILT_IN, label_set
 from handcue_training.networks.building import build
@@ -56,6 +60,19 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(run, tmp_path, monkeypatch, 
         fitting.trained(broken, name)
     fitting.fit(broken, name, "cpu")
     assert same_weights(fitting.trained(broken, name), fitting.trained(run, name))
+
+
+def test_a_member_that_abstains_learns_from_recordings_without_depth_but_not_from_them_alone(run):
+    filmed = [replace(take, kind="recording", trace={"image": take.trace["image"]}) for take in run.takes]
+    mixed = replace(run, takes=[*run.takes, *filmed])
+    assert mixed.takes_for("outline") == mixed.takes and mixed.takes_for("points") == run.takes
+    assert replace(run, takes=filmed).networks == ["spotter", "image"]
+
+    spec = RECIPE.members["outline"]
+    for takes, foreign in (run.takes, False), (filmed, True):
+        lottery = Lottery([lesson_of(take, BUILT_IN) for take in takes], spec.mix)
+        batch = window_batch(lottery, spec, run.labels, np.random.default_rng(0))
+        assert set(batch.labels == len(BUILT_IN)) == {foreign}
 
 
 def test_another_seed_or_other_data_is_another_network(run):

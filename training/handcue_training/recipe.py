@@ -66,6 +66,10 @@ class MemberSpec(NetworkSpec):
     network: Literal["mlf_lstm", "conv_attention"] = "mlf_lstm"
     live_share: Share
     """Of windows cut as the spotter would, against whole clips."""
+    spoiling: Share = 1.0
+    """Scales how often depth crops are given a forearm, or a stereo camera's noise."""
+    abstains: bool = False
+    """Whether it names only the DHG sequences, and learns its last class for the other takes of `mix`."""
     clip_weight: PositiveFloat
     live_weight: NonNegativeFloat
 

@@ -15,7 +15,7 @@ from handcue.recognition.manifest import Label
 from handcue_training.datasets.cache import load_takes
 from handcue_training.datasets.split import split
 from handcue_training.datasets.take import Take
-from handcue_training.recipe import Recipe
+from handcue_training.recipe import MemberSpec, Recipe
 
 _LAST_RUN = "run.json"
 
@@ -64,9 +64,14 @@ class Run:
 
     def takes_for(self, name: str) -> list[Take]:
         spec = self.recipe.networks[name]
-        return [
-            take for take in self.training if take.kind in spec.mix and set(spec.signals) <= take.trace.keys()
-        ]
+        mixed = [take for take in self.training if take.kind in spec.mix]
+        complete = [take for take in mixed if set(spec.signals) <= take.trace.keys()]
+        if not (isinstance(spec, MemberSpec) and spec.abstains):
+            return complete
+        # A take can be foreign to it by the one signal that its features read.
+        foreign = [take for take in mixed if take.kind != "sequence" and spec.signals[0] in take.trace]
+        own = [take for take in complete if take.kind == "sequence"]
+        return own + foreign if own else []
 
     @property
     def networks(self) -> list[str]:

@@ -25,9 +25,13 @@ class Opinion:
     labels: Floats
     """(labels,) probabilities, given that the window holds a gesture."""
     gesture: float
-    """The probability that it does."""
+    """The probability that it does. For a member that judges only clips: one of a manner that it knows."""
     whole_hand: Floats
     """(labels,) log odds of the whole hand against one finger."""
+
+    @property
+    def abstains(self) -> bool:
+        return not (self.member.live_weight or self.member.confirms) and self.gesture < 0.5
 
 
 def ask(bundle: Bundle, members: Iterable[Member], window: Window) -> list[Opinion]:
@@ -65,6 +69,9 @@ def classify(bundle: Bundle, frames: Iterable[Frame]) -> Classification:
 
 def classify_trace(bundle: Bundle, trace: Trace, side: Side, members: Iterable[Member]) -> Classification:
     opinions = ask(bundle, members, cut_window(trace, even_times(*moving_span(trace["image"]))))
+    # Members that judge only clips know one data set. If any finds this clip foreign, they would all guess.
+    if any(opinion.abstains for opinion in opinions):
+        opinions = [opinion for opinion in opinions if opinion.member.live_weight]
     weights = [opinion.member.clip_weight for opinion in opinions]
     evidence = np.average(np.log(np.stack([opinion.labels for opinion in opinions]) + 1e-6), 0, weights)
     probabilities = softmax(evidence / bundle.manifest.calibration.clip_temperature)

@@ -80,7 +80,7 @@ def _wobble(rng: Generator, batch: int, frames: int, spread: float) -> Floats:
 _ROWS, _COLUMNS = np.mgrid[:CROP_PX, :CROP_PX].astype(np.float32) - (CROP_PX - 1) / 2
 
 
-def vary_crops(crops: Crop, rng: Generator) -> Crop:
+def vary_crops(crops: Crop, rng: Generator, spoiling: float) -> Crop:
     """Turn, scale and shift a window's crops alike, and now and then spoil them as stereo would."""
     angle, zoom = np.radians(rng.uniform(-14, 14)), rng.uniform(0.82, 1.2)
     cos, sin = zoom * np.cos(angle), zoom * np.sin(angle)
@@ -88,9 +88,9 @@ def vary_crops(crops: Crop, rng: Generator) -> Crop:
     rows = np.rint(middle[0] + cos * _ROWS - sin * _COLUMNS).astype(np.intp).clip(0, CROP_PX - 1)
     columns = np.rint(middle[1] + sin * _ROWS + cos * _COLUMNS).astype(np.intp).clip(0, CROP_PX - 1)
     crops = crops.reshape(len(crops), -1).take(rows * CROP_PX + columns, 1)
-    if rng.random() < 0.4:
+    if rng.random() < 0.4 * spoiling:
         crops = np.where(crops > 0, crops, _forearm(rng))
-    return as_stereo(crops, rng) if rng.random() < 0.45 else crops
+    return as_stereo(crops, rng) if rng.random() < 0.45 * spoiling else crops
 
 
 def _forearm(rng: Generator) -> Crop:

@@ -58,7 +58,8 @@ def window_batch(lottery: Lottery, spec: MemberSpec, labels: Sequence[Label], rn
             span = _quiet_span(lesson, rng)
         if span and span[1] > span[0]:
             warp = _EVEN + rng.uniform(-0.1, 0.1) * np.sin(np.pi * rng.integers(1, 3) * _EVEN)
-            drawn.append((lesson, mark, span[0] + (span[1] - span[0]) * warp))
+            foreign = spec.abstains and lesson.take.kind != "sequence"
+            drawn.append((lesson, None if foreign else mark, span[0] + (span[1] - span[0]) * warp))
             slow_motion.append(slowed)
 
     mirrored = rng.random(spec.batch) < WRONG_SIDE * spec.augmentation**2
@@ -69,7 +70,10 @@ def window_batch(lottery: Lottery, spec: MemberSpec, labels: Sequence[Label], rn
     signals: dict[Signal, NDArray[Any]] = {signal: joints}
     if "depth" in spec.signals:
         crops = np.stack(
-            [vary_crops(lesson.trace["depth"].nearest(times), rng) for lesson, _, times in drawn]
+            [
+                vary_crops(lesson.trace["depth"].nearest(times), rng, spec.spoiling)
+                for lesson, _, times in drawn
+            ]
         )
         signals["depth"] = np.where(mirrored[:, None, None, None], crops[..., ::-1], crops)
     classes = np.array([mark.label if mark else len(labels) for _, mark, _ in drawn])
