@@ -156,6 +156,10 @@ def _travel_and_speed(joints: Joints, duration_s: Floats) -> tuple[Floats, Float
     return travel, np.arcsinh(6 * (travel - travel[..., _PREVIOUS, :])[..., :9])
 
 
+def _about_wrist(joints: Joints) -> Joints:
+    return (joints - joints[..., :1, :]) / palm_size(joints)[..., None, None]
+
+
 def _unit(vectors: Floats) -> Floats:
     return vectors / (norm(vectors)[..., None] + 1e-3)
 
@@ -168,7 +172,7 @@ def _points_and_motion(joints: Joints, duration_s: Floats) -> Floats:
 
 def _skeleton_shape(joints: Joints, duration_s: Floats) -> Floats:
     """MLF-LSTM's skeleton shape (4.1.2): the lengths of its 231 displacements, and the bones' directions."""
-    shape = (joints - joints[..., :1, :]) / palm_size(joints)[..., None, None]
+    shape = _about_wrist(joints)
     inner = shape @ shape.swapaxes(-1, -2)
     squares = np.diagonal(inner, axis1=-2, axis2=-1)
     lengths = np.sqrt(np.abs(squares[..., _PAIRS[0]] + squares[..., _PAIRS[1]] - 2 * inner[..., *_PAIRS]))
@@ -178,7 +182,7 @@ def _skeleton_shape(joints: Joints, duration_s: Floats) -> Floats:
 
 def _hand_frame(joints: Joints, duration_s: Floats) -> Floats:
     """The joints along the palm's own axes, and those axes: a turn of the wrist then moves no finger."""
-    shape = (joints - joints[..., :1, :]) / palm_size(joints)[..., None, None]
+    shape = _about_wrist(joints)
     along = _unit(shape[..., KNUCKLES, :].mean(-2))
     normal = _unit(np.cross(shape[..., INDEX_KNUCKLE, :], shape[..., LITTLE_KNUCKLE, :]))
     axes = np.stack([along, normal, np.cross(along, normal)], -1)
