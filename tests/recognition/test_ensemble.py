@@ -38,8 +38,11 @@ def test_members_are_picked_by_the_signals_present(bundle, frames, signals):
 
 def test_members_that_know_only_shrec17_vote_on_its_clips(bundle, data):
     for subject in 3, 7, 10:
-        result = classify(bundle, read_frames(data / f"shrec17/gesture_7/finger_1/subject_{subject}/essai_1"))
+        folder = data / f"shrec17/gesture_7/finger_1/subject_{subject}/essai_1"
+        result = classify(bundle, read_frames(folder))
         assert result.members == tuple(member.name for member in bundle.manifest.members)
+        result = classify(bundle, read_frames(folder / "skeletons_world.txt"))
+        assert result.members == tuple(m.name for m in bundle.manifest.members if "depth" not in m.signals)
 
 
 def test_depth_seldom_changes_the_label_of_a_clip_from_mediapipe(bundle, data):
